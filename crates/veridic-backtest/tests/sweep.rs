@@ -102,7 +102,7 @@ fn crossovers_equal_single_runs_of_plain_averages() {
     let pairs = Vec::from_iter(windows.iter().flat_map(|&fast| windows.map(|slow| [fast, slow])));
     for seed in 0..8 {
         let symbols = if seed == 7 { 2 } else { 1 };
-        let bars = market(seed, 250, symbols, 0.01);
+        let bars = market(seed, 420, symbols, 0.01);
         let crossovers = Crossovers::new(&bars, &pairs);
         assert_equal_to_single_runs(&Engine::new(&bars, &settings(seed)).unwrap(), &crossovers);
         let average = |row: usize, window: usize| {

@@ -1,7 +1,5 @@
 //! Many rules through the engine's sweep, side by side.
 
-use std::ops::Range;
-
 use veridic_backtest::Engine;
 use veridic_backtest::sweep::{EVERY_ROW, Fill, LANES, Row, Sweep, Variants};
 use veridic_metrics::with_wide_vectors;
@@ -50,7 +48,7 @@ impl Variants for Sides {
     }
 
     #[inline(always)]
-    fn tiles(&self, _all: Range<usize>, target: impl Fn(f64) -> f64) -> impl Fill {
+    fn tiles(&self, _all: &[usize], target: impl Fn(f64) -> f64) -> impl Fill {
         let (if_long, if_short) = (target(1.0), target(-1.0));
         #[inline(always)]
         move |first, tile: &mut [Row]| {

@@ -78,10 +78,12 @@ impl Bars {
     }
 
     /// The first row of `step`; for one step past the last, the number of rows.
+    #[inline]
     pub fn start_of(&self, step: usize) -> usize {
         step.checked_sub(1).map_or(0, |before| self.step_ends[before] as usize)
     }
 
+    #[inline]
     pub fn rows_of(&self, step: usize) -> Range<usize> {
         self.start_of(step)..self.step_ends[step] as usize
     }
@@ -99,6 +101,7 @@ impl Bars {
     }
 
     /// The row's symbol, from 0 to `symbol_count() - 1`.
+    #[inline]
     pub fn symbol_of(&self, row: usize) -> usize {
         self.symbols.as_ref().map_or(0, |symbols| symbols.codes[row] as usize)
     }

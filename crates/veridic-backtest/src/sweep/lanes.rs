@@ -4,7 +4,11 @@
 //! that the compiler can put variants side by side in vector registers. A property test holds the
 //! two equal.
 
+use std::iter::successors;
+use std::ops::Range;
+
 use veridic_metrics::{Drawdown, Growth, Tally, with_wide_vectors};
+use veridic_model::Bars;
 
 use super::Score;
 use crate::Engine;
@@ -60,29 +64,41 @@ struct Bar {
     close: f64,
 }
 
+impl Bar {
+    #[inline(always)]
+    fn at(bars: &Bars, row: usize) -> Self {
+        let (open, close) = (bars.open[row], bars.close[row]);
+        Self { gap: open - bars.close[row.saturating_sub(1)], open, close }
+    }
+}
+
 /// A variant that is ruined has no score here: that is rare, and is left to the engine.
 pub fn run(engine: &Engine, mut fill: impl Fill) -> [Option<Score>; LANES] {
     let (bars, rates, rebalance) = (engine.bars, engine.rates[0], engine.execution.rebalance);
     let (first, end) = (engine.first_return(), bars.rows());
     let (mut accounts, mut tile) = (Accounts::new(), [ZEROS; TILE]);
-    let carries = rates.long != 0.0 || rates.short != 0.0;
+    let always_in_full = rates.long != 0.0 || rates.short != 0.0 || rebalance;
     with_wide_vectors(
         #[inline(always)]
         || {
+            // The bars from here on, in which no lane has traded, are yet to be accounted for.
+            let mut quiet_from = first;
             for from in (first..end).step_by(TILE) {
                 let tile = &mut tile[..TILE.min(end - from)];
-                let (mut written, mut targets) = (fill(from - engine.lag(), tile), &tile[0]);
-                for (own, row) in tile.iter().zip(from..) {
-                    let is_new = written & 1 == 1;
-                    (written, targets) = (written >> 1, if is_new { own } else { targets });
-                    let (open, close) = (bars.open[row], bars.close[row]);
-                    let bar = Bar { gap: open - bars.close[row.saturating_sub(1)], open, close };
-                    let is_last = row + 1 == end;
+                let written = fill(from - engine.lag(), tile);
+                let in_full = always_in_full || from + TILE >= end;
+                let mut targets = &tile[0];
+                for at in places(if in_full { EVERY_ROW } else { written }, tile.len()) {
+                    targets = if written >> at & 1 == 1 { &tile[at] } else { targets };
+                    if !in_full && accounts.holds(targets) {
+                        continue;
+                    }
+                    let (row, bar) = (from + at, Bar::at(bars, from + at));
+                    accounts.hold(bars, quiet_from..row);
+                    quiet_from = row + 1;
                     // Spelled out, so that each kind of bar is compiled without the work it lacks.
-                    let in_range = if carries || rebalance || is_last {
-                        accounts.step::<true, true>(targets, bar, rates, rebalance, is_last)
-                    } else if !is_new || accounts.holds(targets) {
-                        accounts.step::<false, false>(targets, bar, rates, false, false)
+                    let in_range = if in_full {
+                        accounts.step::<true, true>(targets, bar, rates, rebalance, row + 1 == end)
                     } else {
                         accounts.step::<true, false>(targets, bar, rates, false, false)
                     };
@@ -94,6 +110,14 @@ pub fn run(engine: &Engine, mut fill: impl Fill) -> [Option<Score>; LANES] {
         },
     );
     std::array::from_fn(|lane| accounts.score(lane, end - first))
+}
+
+/// Which of the lowest `count` bits are set.
+#[inline(always)]
+fn places(bits: Written, count: usize) -> impl Iterator<Item = usize> {
+    let without_lowest = |bits: &Written| Some(bits & bits.wrapping_sub(1));
+    let lowest = successors(Some(bits), without_lowest).map(|it| it.trailing_zeros() as usize);
+    lowest.take_while(move |&at| at < count)
 }
 
 impl Accounts {
@@ -121,6 +145,19 @@ impl Accounts {
             differences |= targets.0[lane].to_bits() ^ self.target.0[lane].to_bits();
         }
         differences == 0
+    }
+
+    /// Bars in which no lane trades. They change nothing while all are flat.
+    #[inline(always)]
+    fn hold(&mut self, bars: &Bars, rows: Range<usize>) {
+        if rows.is_empty() || self.holds(&ZEROS) {
+            return;
+        }
+        for bar in rows.map(|row| Bar::at(bars, row)) {
+            if !self.step::<false, false>(&ZEROS, bar, Rates::default(), false, false) {
+                self.settle();
+            }
+        }
     }
 
     /// One bar for every lane. Says whether all their figures are still in range.
@@ -217,7 +254,7 @@ fn unmasked(value: f64) -> f64 {
 /// The top bit is set unless `value` lies in the positive `range`. Positive doubles are ordered as
 /// their bits are, and integers combine across lanes more cheaply than truth values do.
 #[inline(always)]
-fn outside(value: f64, range: std::ops::Range<f64>) -> u64 {
+fn outside(value: f64, range: Range<f64>) -> u64 {
     let bits = value.to_bits();
     bits.wrapping_sub(range.start.to_bits()) | (range.end.to_bits() - 1).wrapping_sub(bits)
 }

@@ -4,8 +4,6 @@
 mod crossovers;
 mod lanes;
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 use veridic_metrics::{Drawdown, Tally};
 
@@ -48,8 +46,13 @@ pub trait Variants: Sync {
     /// A finite position for each row, and perhaps more.
     fn positions(&self, variant: usize) -> Vec<f64>;
 
+    /// Every variant. Those that are next to each other here run side by side.
+    fn order(&self) -> Vec<usize> {
+        Vec::from_iter(0..self.count())
+    }
+
     /// For one instrument: `target(position)`, in one lane for each of `variants`.
-    fn tiles(&self, variants: Range<usize>, target: impl Fn(f64) -> f64) -> impl Fill;
+    fn tiles(&self, variants: &[usize], target: impl Fn(f64) -> f64) -> impl Fill;
 }
 
 impl Variants for [Vec<f64>] {
@@ -62,11 +65,11 @@ impl Variants for [Vec<f64>] {
     }
 
     #[inline(always)]
-    fn tiles(&self, variants: Range<usize>, target: impl Fn(f64) -> f64) -> impl Fill {
+    fn tiles(&self, variants: &[usize], target: impl Fn(f64) -> f64) -> impl Fill {
         #[inline(always)]
         move |first, tile: &mut [Row]| {
-            for (lane, positions) in self[variants.clone()].iter().enumerate() {
-                for (row, &position) in tile.iter_mut().zip(&positions[first..]) {
+            for (lane, &variant) in variants.iter().enumerate() {
+                for (row, &position) in tile.iter_mut().zip(&self[variant][first..]) {
                     row.0[lane] = target(position);
                 }
             }
@@ -123,15 +126,17 @@ impl<'a> Sweep<'a> {
             let wish = self.engine.weight(self.weight(position));
             wish * self.engine.scale(wish.abs())
         };
-        let group = |first: usize| {
-            let group = first..variants.count().min(first + LANES);
-            let scores = lanes::run(&self.engine, variants.tiles(group.clone(), target));
-            let all = group.zip(scores).map(|(variant, it)| it.unwrap_or_else(|| singly(variant)));
-            let all = Vec::from_iter(all);
+        let group = |group: &[usize]| {
+            let scores = lanes::run(&self.engine, variants.tiles(group, target));
+            let all = group.iter().zip(scores);
+            let all = Vec::from_iter(all.map(|(&at, it)| (at, it.unwrap_or_else(|| singly(at)))));
             done(all.len());
             all
         };
-        (0..variants.count()).into_par_iter().step_by(LANES).flat_map_iter(group).collect()
+        let mut scores =
+            Vec::from_par_iter(variants.order().par_chunks(LANES).flat_map_iter(group));
+        scores.sort_unstable_by_key(|&(variant, _)| variant);
+        scores.into_iter().map(|(_, score)| score).collect()
     }
 
     /// Stops, sessions and universes branch too much for lanes. They use threads alone.

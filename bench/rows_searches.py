@@ -27,11 +27,16 @@ class Searches(Bench):
         yield Figure(f"{title}, memory", peaks[0], "Monte-Neo", peaks[1], 1 / 4, "MB")
 
     def sweep(self) -> Iterator[Figure]:
-        sweeps = searches.Sweeps(Market(100_000, True).table(self.seed))
-        timers = [searches.warm(it) for it in (sweeps.ours, sweeps.monte_neo, sweeps.vectorbt)]
-        called, *theirs = medians(timers, self.repeats)
+        prices = Market(100_000, True).table(self.seed)
         title = f"{searches.PAIRS} moving-average pairs on 100,000 bars"
-        for rival, seconds in zip(["`export_sma_sweep`", "vectorbt"], theirs, strict=True):
+        rivals = {
+            "`export_sma_sweep`": searches.Sweeps.monte_neo,
+            "vectorbt": searches.Sweeps.vectorbt,
+        }
+        for rival, theirs in rivals.items():
+            sweeps = searches.Sweeps(prices)
+            timers = [searches.warm(it) for it in (sweeps.ours, partial(theirs, sweeps))]
+            called, seconds = medians(timers, self.repeats)
             alone = sweeps.inner_seconds()
             yield Figure(f"{title}, the sweep alone", alone, f"{rival}, warm", seconds, 1 / 10)
             yield Figure(f"{title}, from Python", called, f"{rival}, warm", seconds, 1 / 10)

@@ -2,12 +2,18 @@
 
 import csv
 import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 import veridic as api
 from searching import CROSS, PAIRS, WINDOWS, cross, cycling, project_with
+from veridic import _resident
 
 PRICES = cycling()
 SMA = ["--sma", json.dumps(WINDOWS)]
@@ -68,6 +74,53 @@ def test_python_sweeps_arrays_and_universes():
     assert figures(found.rows[0]) == pytest.approx(figures(single.metrics), rel=1e-10)
     assert found.checklist.shared_cash and not found.checklist.lookahead_tested
     assert len(api.sweep(frames, sma=WINDOWS, holdout=True).holdout.rows) == 5
+
+
+def test_python_sweeps_share_a_process_that_follows_the_caller(tmp_path, monkeypatch):
+    def rows(prices):
+        return api.sweep(prices, sma=WINDOWS).hashes.rows
+
+    tables = [PRICES[: 300 + 50 * at] for at in range(6)]
+    alone = [rows(it) for it in tables]
+    process = _resident.IDLE[-1].process
+    with pytest.raises(api.InputError, match="swap them"):
+        api.sweep(PRICES, sma={"fast": [9], "slow": [3]})
+    assert rows(tables[0]) == alone[0] and _resident.IDLE[-1].process is process
+    os.kill(process.pid, signal.SIGINT)
+    process.wait()
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(rows, tables)) == alone and len(set(alone)) == 6
+    for at in (0, 1):
+        (tmp_path / str(at)).mkdir()
+        monkeypatch.chdir(tmp_path / str(at))
+        tables[at].to_csv("p.csv")
+        assert rows("p.csv") == alone[at]
+    os.link("p.csv", b"\xe9.csv")
+    assert rows(os.fsdecode(b"\xe9.csv")) == alone[1]
+    monkeypatch.setenv("VERIDIC_AUTHOR", "ana")
+    api.sweep("p.csv", sma=WINDOWS, ledger="l.jsonl")
+    assert '"ana"' in (tmp_path / "1/l.jsonl").read_text()
+
+
+def test_forked_workers_sweep_apart_and_leave_no_process(project):
+    script = """
+import multiprocessing, veridic
+def fast(window):
+    return veridic.sweep("prices.csv", sma={"fast": [window], "slow": [50]}).best.params.fast
+fast(1)
+with multiprocessing.get_context("fork").Pool(3) as pool:
+    assert pool.map(fast, range(1, 30)) == list(range(1, 30))
+fast(1)
+print(veridic._resident.IDLE[0].process.pid)
+"""
+    env = os.environ | {"PYTHONPATH": os.path.dirname(api.__path__[0])}
+    line = [sys.executable, "-W", "error::ResourceWarning", "-c", script]
+    done = subprocess.run(
+        line, cwd=project.folder, env=env, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(done.stdout), 0)
 
 
 def test_the_journal_compounds_to_the_result_and_keeps_to_the_session(veridic, tmp_path):

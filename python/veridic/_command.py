@@ -86,8 +86,7 @@ def answer_of(done: subprocess.CompletedProcess[str]) -> Any:
 def run(
     command: str, options: Mapping[str, object], words: Iterable[object], cwd: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
-    flags = [flag for name, value in options.items() for flag in as_flags(name, value)]
-    line = [str(executable()), *command.split(), *flags, "--", *map(as_word, words)]
+    line = [str(executable()), *command_line(command, options, words)]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         line, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, encoding="utf-8", cwd=cwd
@@ -100,7 +99,12 @@ def run(
     return subprocess.CompletedProcess(line, process.returncode, output, complaints)
 
 
-def stop(process: subprocess.Popen[str]) -> None:
+def command_line(command: str, options: Mapping[str, object], words: Iterable[object]) -> list[str]:
+    flags = [flag for name, value in options.items() for flag in as_flags(name, value)]
+    return [*command.split(), *flags, "--", *map(as_word, words)]
+
+
+def stop(process: subprocess.Popen[Any]) -> None:
     """Asks first: only the command can clean up after its sandbox."""
     process.terminate()
     try:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
+from . import _resident
 from ._command import InputError, json_of
 from ._options import File, StrategyOptions, SweepOptions, for_reading, for_running, spelled_out
 from ._records import Record
@@ -90,7 +91,8 @@ def sweep(
         raise InputError("give one of strategy= (with grid=), sma= and signals=")
     with as_files(ohlcv, strategy, signals) as files, as_json(grid) as given, as_json(sma) as pairs:
         flags = for_running(for_reading(options)) | files | {"grid": given, "sma": pairs}
-        return Sweep(json_of("sweep", flags))
+        # Code gets a new process, and so sees the packages as they are now.
+        return Sweep((_resident.json_of if strategy is None else json_of)("sweep", flags))
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-//! A child process that runs command lines, one at a time.
+//! A child process that runs command lines, one at a time. The Python package starts one too.
 //!
 //! Work that is cancelled or overdue can then be ended whole, whatever it is doing, and a crash
 //! takes nothing else along. Each line of its input is a command line in JSON. Its output is what

@@ -50,7 +50,7 @@ fn parquet_columns<R: ChunkReader + 'static>(
         {
             return Ok(Cells::Gone);
         }
-        declared::check_parquet(source, metadata.metadata(), index)?;
+        declared::check_parquet(source, open()?, metadata.metadata(), index)?;
         let mask = ProjectionMask::roots(metadata.parquet_schema(), [index]);
         let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(open()?, metadata.clone());
         let reader =

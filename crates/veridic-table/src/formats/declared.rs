@@ -1,10 +1,14 @@
 //! Checks the sizes that a Parquet or Arrow file declares before a decoder allocates them.
 //! A failed allocation ends the process, which no panic guard can prevent.
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
 use arrow_ipc::{Message, root_as_footer, root_as_message};
+use parquet::basic::Encoding;
+use parquet::column::page::Page;
 use parquet::file::metadata::ParquetMetaData;
+use parquet::file::reader::{ChunkReader, SerializedPageReader};
 use veridic_model::Result;
 
 use crate::limits;
@@ -26,8 +30,14 @@ fn walk(source: &Source, check: impl FnOnce(&mut Walker) -> Option<()>) -> Resul
     check(&mut walker).ok_or_else(|| source.damaged(IMPOSSIBLE))
 }
 
-/// Checks every page of the top-level column `root`.
-pub fn check_parquet(source: &Source, metadata: &ParquetMetaData, root: usize) -> Result<()> {
+/// Checks every page of the top-level column `root`, which is not nested. `content` is the source's.
+pub fn check_parquet(
+    source: &Source,
+    content: impl ChunkReader,
+    metadata: &ParquetMetaData,
+    root: usize,
+) -> Result<()> {
+    let content = Arc::new(content);
     let schema = metadata.file_metadata().schema_descr();
     let leaf = (0..schema.num_columns()).find(|&at| schema.get_column_root_idx(at) == root);
     walk(source, |file| {
@@ -38,14 +48,47 @@ pub fn check_parquet(source: &Source, metadata: &ParquetMetaData, root: usize) -
             let end = at + within(chunk.compressed_size(), file.size - at)?;
             let unpacked = within(chunk.uncompressed_size(), limits::FILE_BYTES)?;
             let largest = unpacked.clamp(ANY_PAGE, limits::unpacked_bytes(file.size));
+            let mut has_deltas = false;
             while at < end {
                 file.go_to(at)?;
-                let packed = file.parquet_page(largest)?;
+                let (packed, of_deltas) = file.parquet_page(largest)?;
                 at = file.input.stream_position().ok()?.checked_add(packed)?;
+                has_deltas |= of_deltas;
+            }
+            if has_deltas {
+                let rows = within(group.num_rows(), metadata.file_metadata().num_rows() as u64)?;
+                let is_optional = chunk.column_descr().max_def_level() > 0;
+                for page in SerializedPageReader::new(content.clone(), chunk, 0, None).ok()? {
+                    check_deltas(&page.ok()?, is_optional, rows)?;
+                }
             }
         }
         Some(())
     })
+}
+
+/// Delta-encoded text starts with its lengths, or with two lists of them, and each list says how
+/// long it is. See Encodings.md of parquet-format.
+fn check_deltas(page: &Page, is_optional: bool, rows: u64) -> Option<()> {
+    let lists = match page.encoding() {
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => 1,
+        Encoding::DELTA_BYTE_ARRAY => 2,
+        _ => return Some(()),
+    };
+    let input: Box<dyn Input> = Box::new(Cursor::new(page.buffer().clone()));
+    let mut body = Walker { input: BufReader::new(input), size: page.buffer().len() as u64 };
+    let levels = match *page {
+        Page::DataPageV2 { def_levels_byte_len, rep_levels_byte_len, .. } => {
+            u64::from(def_levels_byte_len) + u64::from(rep_levels_byte_len)
+        }
+        Page::DataPage { def_level_encoding: Encoding::RLE, .. } if is_optional => {
+            4 + u64::from(u32::from_le_bytes(body.array()?))
+        }
+        _ if is_optional => page.num_values().div_ceil(8).into(),
+        _ => 0,
+    };
+    body.go_to(levels)?;
+    (0..lists).try_for_each(|_| body.delta_list(rows))
 }
 
 /// Checks every message of an Arrow file or stream.
@@ -126,19 +169,38 @@ impl Walker {
         Some(())
     }
 
-    /// Checks a page's header, and returns the length of the page that follows it. The parquet
-    /// crate keeps its own reader of these private. Field numbers are those of parquet.thrift.
-    fn parquet_page(&mut self, largest: u64) -> Option<u64> {
-        let (mut unpacked, mut packed, mut entries) = (0, 0, 0);
+    /// Checks a page's header, and returns the length of the page that follows it and whether that
+    /// is delta-encoded text. The parquet crate keeps its own reader of these private. Field numbers
+    /// are those of parquet.thrift.
+    fn parquet_page(&mut self, largest: u64) -> Option<(u64, bool)> {
+        let (mut unpacked, mut packed, mut entries, mut encoding) = (0, 0, 0, 0);
         self.thrift_struct(&mut Vec::new(), &mut |path, value| match path {
             [2] => unpacked = value,
             [3] => packed = value,
             [7, 1] => entries = value,
+            [5, 2] | [8, 4] => encoding = value,
             _ => {}
         })?;
         // Each entry of a dictionary takes at least a byte.
         within(entries, within(unpacked, largest)?)?;
-        within(packed, self.size)
+        Some((within(packed, self.size)?, matches!(encoding, 6 | 7)))
+    }
+
+    /// Passes over delta-encoded integers, of which there may be `most`. The first is in the
+    /// header, and each block has its least delta and the bit width of each of its miniblocks.
+    fn delta_list(&mut self, most: u64) -> Option<()> {
+        let (block, miniblocks) = (self.varint()?, self.varint()?);
+        let (count, _first) = (within(self.varint()? as i64, most)?, self.zigzag()?);
+        let each = block.checked_div(miniblocks).filter(|&it| it > 0)?;
+        let mut left = count.saturating_sub(1).div_ceil(each);
+        while left > 0 {
+            let (_least, at) = (self.zigzag()?, self.input.stream_position().ok()?);
+            let widths = self.bytes_at(at, miniblocks)?;
+            let bits: u64 = widths.iter().take(left as usize).map(|&it| u64::from(it)).sum();
+            self.go_to((bits.checked_mul(each)? / 8).checked_add(at + miniblocks)?)?;
+            left = left.saturating_sub(miniblocks);
+        }
+        Some(())
     }
 
     /// Reports the integers of a struct in Thrift's compact protocol, each with its field numbers.

@@ -8,7 +8,7 @@ use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray};
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
+use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::{WriterProperties, WriterVersion};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -40,6 +40,25 @@ unsafe impl GlobalAlloc for Watched {
 #[global_allocator]
 static ALLOCATOR: Watched = Watched;
 
+/// Delta-encoded text, with or without gaps.
+fn of_deltas(rows: usize) -> Vec<Vec<u8>> {
+    let file = |version, encoding, has_gaps: bool| {
+        let word = |at: usize| (!has_gaps || at % 7 > 0).then(|| "ab".repeat(1 + at * at % 5));
+        let symbol: ArrayRef = Arc::new(StringArray::from_iter((0..rows).map(word)));
+        let batch = RecordBatch::try_from_iter([("symbol", symbol)]).unwrap();
+        let settings = WriterProperties::builder().set_writer_version(version);
+        let settings = settings.set_dictionary_enabled(false).set_encoding(encoding).build();
+        let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(settings)).unwrap();
+        writer.write(&batch).unwrap();
+        writer.into_inner().unwrap()
+    };
+    vec![
+        file(WriterVersion::PARQUET_1_0, Encoding::DELTA_BYTE_ARRAY, true),
+        file(WriterVersion::PARQUET_1_0, Encoding::DELTA_LENGTH_BYTE_ARRAY, false),
+        file(WriterVersion::PARQUET_2_0, Encoding::DELTA_BYTE_ARRAY, true),
+    ]
+}
+
 fn files() -> Vec<Vec<u8>> {
     let close: ArrayRef =
         Arc::new(Float64Array::from_iter_values((0..40).map(|at| (at % 3).into())));
@@ -59,12 +78,13 @@ fn files() -> Vec<Vec<u8>> {
     let mut stream = StreamWriter::try_new_with_options(Vec::new(), &schema, zstd).unwrap();
     file.write(&batch).unwrap();
     stream.write(&batch).unwrap();
-    vec![
+    let others = vec![
         parquet(WriterVersion::PARQUET_1_0, Compression::SNAPPY),
         parquet(WriterVersion::PARQUET_2_0, Compression::UNCOMPRESSED),
         file.into_inner().unwrap(),
         stream.into_inner().unwrap(),
-    ]
+    ];
+    [others, of_deltas(40)].concat()
 }
 
 /// The refusal, if there is one.
@@ -87,6 +107,23 @@ fn a_vast_size_at_any_place_is_not_allocated() {
         };
         let refusals: Vec<_> = (4..whole.len() - 4).filter_map(|at| read(damaged(at))).collect();
         assert!(refusals.iter().any(|it| it.contains("declares a size")));
+    }
+}
+
+#[test]
+fn a_vast_count_inside_a_page_of_deltas_is_not_allocated() {
+    // Blocks of 128 in 4 miniblocks. The count comes next.
+    const HEADER: [u8; 3] = [0x80, 0x01, 0x04];
+    for whole in of_deltas(40) {
+        for at in (0..whole.len()).filter(|&at| whole[at..].starts_with(&HEADER)) {
+            let mut bytes = whole.clone();
+            bytes[at + 3..at + 9].copy_from_slice(&[0xff, 0xff, 0xff, 0xff, 0xff, 0x7f]);
+            assert!(read(bytes).unwrap().contains("declares a size"));
+        }
+        assert!(whole.windows(3).any(|it| it == HEADER));
+    }
+    for rows in [1, 2, 33, 34, 129, 130, 5000] {
+        of_deltas(rows).into_iter().for_each(|whole| assert_eq!(read(whole), None));
     }
 }
 

@@ -158,6 +158,15 @@ def test_a_correction_is_replayed_again_only_if_the_copy_gives_other_positions(h
     assert {it["id"]: it["status"] for it in checks}["lookahead_truncation"] == "fail"
 
 
+def test_a_lockbox_does_not_vouch_for_a_copy_that_trades_otherwise(here):
+    trending(900).to_csv(here.folder / "p.csv", index=False)
+    renamed = "np.sign(df.close.diff(3)) if 'repaired' in __file__ else "
+    here.write("s.py", PEEK.replace("return ", f"return {renamed}"))
+    assert here.repair("other", "--budget=0")["outcome"] != "REPAIRED"
+    checks = json.loads((here.folder / "other/certificate.json").read_text())["checks"]
+    assert {it["id"]: it["status"] for it in checks}["repair_parity"] == "fail"
+
+
 def test_every_step_gives_in_python_what_was_judged_in_rust(here):
     prices = markets.universe()
     day = prices.groupby("timestamp").ngroup()

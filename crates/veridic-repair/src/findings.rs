@@ -66,7 +66,9 @@ pub(crate) fn certify(
     policy: Policy,
 ) -> Result<(Certificate, Lockbox)> {
     let lockbox = Lockbox::open(market, choice.split, written, recorded.earlier_looks)?;
-    let own = [parity(choice, written), chosen(choice), lockbox.check(&verified.checks)];
+    let parity =
+        parity(agree(&choice.positions, written) && was_verified(written, market, &verified));
+    let own = [parity, chosen(choice), lockbox.check(&verified.checks)];
     let others =
         rewrites(&recorded.changes).into_iter().chain(capacity(&verified.checks, &recorded.plan));
     let mut certificate = own.into_iter().chain(others).fold(verified, Certificate::with_check);
@@ -79,14 +81,24 @@ pub(crate) fn certify(
     Ok((certificate.seal()?, lockbox))
 }
 
-fn parity(choice: &Choice, written: &[f64]) -> Check {
-    match agree(&choice.positions, written) {
+/// The copy that is handed over has another name and folder, which code can tell. Its weights may
+/// differ by rounding, so the two results are compared.
+fn was_verified(written: &[f64], market: &Market, verified: &Certificate) -> bool {
+    verified.metrics.as_ref().is_none_or(|theirs| {
+        let [ours, theirs] = [&market.metrics(written, 0), theirs].map(|it| 1.0 + it.total_return);
+        (ours - theirs).abs() <= 1e-6 * ours.max(theirs)
+    })
+}
+
+fn parity(holds: bool) -> Check {
+    match holds {
         true => Integrity.pass(PARITY, "The source gives the chosen positions on every bar."),
         false => Integrity.fail(
             PARITY,
             "The source does not give the positions that were chosen.",
             "Use the source as the repair wrote it. If it is unchanged, make the function return a \
-             plain Series in the frame's order, and call no function of its own name.",
+             plain Series in the frame's order, call no function of its own name, and take no account \
+             of its file's name or folder.",
         ),
     }
 }

@@ -31,6 +31,25 @@ def count(project, *flags, **options):
     return trials(project.certificate("--quick", "--ledger", *flags, **options))
 
 
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_change_of_folder_resets_nothing(project, is_repository):
+    top, below = project.folder, project.folder / "notes"
+    below.mkdir()
+    if is_repository:
+        (top / ".git").mkdir()
+
+    def count_in(folder, stop):
+        given = ["--ohlcv", project.prices, "--strategy", top / "s.py", "--sl-pct", stop]
+        done = project.veridic("verify", *given, "--quick", "--json", "--ledger", cwd=folder)
+        return trials(json.loads(done.stdout))
+
+    first, second = (below, top) if is_repository else (top, below)
+    assert [count_in(first, 2), count_in(second, 3)] == [1, 2]
+    assert (top / LEDGER).is_file() and not (below / LEDGER).exists()
+    (below / ".git").mkdir()
+    assert count_in(below, 4) == 1
+
+
 def test_each_variant_counts_once_and_a_dropped_row_resets_nothing(project):
     assert count(project, env={"VERIDIC_AUTHOR": "ana"}) == 1
     project.write("copy.py", '"""The same."""\n# dressed up\n' + CROSS.replace('"', "'"))

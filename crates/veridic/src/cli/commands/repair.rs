@@ -66,10 +66,10 @@ pub struct Repair {
     /// Variants tried before, the strategy included; the repair adds its own
     #[arg(long, value_name = "N", help_heading = "Evidence")]
     n_trials: Option<u64>,
-    /// The ledger that counts the trials and remembers that the lockbox was opened
+    /// The ledger that counts the trials and remembers that the lockbox was opened [default: the
+    /// project's .veridic/ledger.jsonl]
     #[arg(long, value_name = "FILE", help_heading = "Evidence", num_args = 0..=1)]
-    #[arg(default_value = Ledger::DEFAULT_PATH, default_missing_value = Ledger::DEFAULT_PATH)]
-    ledger: PathBuf,
+    ledger: Option<PathBuf>,
     /// Count a tracker's runs, as `veridic verify` does; repeat it for more
     #[arg(long, value_name = "TRACKER:PATH", help_heading = "Evidence")]
     trials_from: Vec<Store>,
@@ -100,7 +100,7 @@ impl Repair {
             return self.project();
         };
         let (file, folder) = (file_of(strategy), Folder::new(&self.folder)?);
-        let issuer = self.output.open_with(&[&file, ohlcv, &self.ledger], None)?;
+        let issuer = self.output.open_with(&[&file, ohlcv, &self.ledger()], None)?;
         let mut request = self.request(ohlcv, strategy, &folder)?;
         issuer.prepare(&mut request.strategy.execution, &mut request.strategy.evidence)?;
         let policy = &issuer.policy;
@@ -118,9 +118,13 @@ impl Repair {
         Ok(repaired.summary.exit_code)
     }
 
+    fn ledger(&self) -> PathBuf {
+        self.ledger.clone().unwrap_or_else(Ledger::default_path)
+    }
+
     fn request(&self, ohlcv: &Path, strategy: &Path, folder: &Folder) -> Result<Request> {
         let Self { budget, dev_fraction, rebalance_every, aum, n_trials, min_trades, .. } = *self;
-        let (ledger, stores) = (Some(self.ledger.clone()), self.trials_from.clone());
+        let (ledger, stores) = (Some(self.ledger()), self.trials_from.clone());
         let books = Books { ledger, stores, ..Books::default() };
         let model_cutoff = self.model_cutoff.clone();
         let strategy = veridic::Request {

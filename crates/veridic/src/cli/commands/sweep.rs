@@ -120,7 +120,7 @@ impl Sweep {
                 session: self.session.clone(),
             },
             holdout: self.holdout,
-            ledger: self.books.ledger.clone(),
+            ledger: self.books.path(),
             charts: self.html.is_some(),
             journal: self.trades.is_some(),
             running: Running { jobs: self.jobs.map(NonZeroUsize::get), ..self.sandbox.running() },

@@ -7,9 +7,9 @@ use veridic::trials::{Books, Ledger, Register, Store};
 #[command(next_help_heading = "Evidence")]
 pub struct LedgerFlag {
     /// Record each variant in a ledger, and count all that it has on this data [default file:
-    /// .veridic/ledger.jsonl]
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = Ledger::DEFAULT_PATH)]
-    pub ledger: Option<PathBuf>,
+    /// the project's .veridic/ledger.jsonl]
+    #[arg(long, value_name = "FILE")]
+    ledger: Option<Option<PathBuf>>,
 }
 
 #[derive(Debug, Args)]
@@ -35,8 +35,12 @@ pub struct RegistrationFlags {
 }
 
 impl LedgerFlag {
+    pub fn path(&self) -> Option<PathBuf> {
+        self.ledger.clone().map(|named| named.unwrap_or_else(Ledger::default_path))
+    }
+
     pub fn books(&self) -> Books {
-        Books { ledger: self.ledger.clone(), ..Books::default() }
+        Books { ledger: self.path(), ..Books::default() }
     }
 }
 
@@ -47,8 +51,8 @@ impl BookFlags {
 
     /// For work that opens a lockbox: a ledger that `repair` would consult has to learn of it.
     pub fn books_with_any_ledger_here(&self) -> Books {
-        let here = Some(PathBuf::from(Ledger::DEFAULT_PATH)).filter(|it| it.exists());
-        Books { ledger: self.own.ledger.clone().or(here), ..self.books() }
+        let here = Some(Ledger::default_path()).filter(|it| it.exists());
+        Books { ledger: self.own.path().or(here), ..self.books() }
     }
 }
 

@@ -48,7 +48,7 @@ inputs:
   arguments:
     description: More arguments for `veridic verify`, one on each line
   fail-on:
-    description: Fail on this verdict or a worse one; or NEVER
+    description: Fail on this verdict or a worse one, and on a project whose run fails; or NEVER
     default: REJECT
   comment:
     description: Keep one comment on the pull request. Needs the permission pull-requests write

@@ -129,6 +129,14 @@ def test_a_project_takes_a_claim_on_each_line(action, fail_on, code):
     assert job.code == code
 
 
+@pytest.mark.parametrize(("fail_on", "code"), [("REJECT", 1), ("NEVER", 0)])
+def test_a_project_that_crashes_fails_the_step(action, tmp_path, fail_on, code):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/main.py").write_text("raise SystemExit(1)\n")
+    job = action(project=tmp_path / "broken", claim="accuracy 0.99", fail_on=fail_on)
+    assert (job.code, job.outputs["verdict"]) == (code, "NEEDS_MORE_EVIDENCE")
+
+
 @pytest.mark.parametrize("inputs", [{}, {"ohlcv": "gone\n::error::x.csv", "strategy": "honest.py"}])
 def test_bad_input_fails_whatever_fail_on_says(action, inputs):
     job = action(**inputs, fail_on="NEVER")

@@ -38,7 +38,7 @@ pub struct Report {
     /// The folder for certificate.json, report.html and findings.sarif
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Fail on this verdict or a worse one
+    /// Fail on this verdict or a worse one, and on a project whose run fails
     #[arg(long, value_name = "VERDICT", default_value = "REJECT")]
     #[arg(ignore_case = true, value_delimiter = ',')]
     fail_on: Vec<FailOn>,
@@ -63,7 +63,10 @@ impl Report {
         let certificate = result?;
         self.save(&certificate)?;
         output::print(&output::screen().summary(&certificate))?;
-        let fails = self.fail_on.iter().any(|level| level.is_met_by(certificate.verdict));
+        // Otherwise breaking a project's script would turn a refuted claim green.
+        let did_not_run = certificate.check("run").is_some_and(|it| it.failed());
+        let verdict = if did_not_run { Verdict::Reject } else { certificate.verdict };
+        let fails = self.fail_on.iter().any(|level| level.is_met_by(verdict));
         Ok(if fails { certificate.verdict.exit_code().max(1) } else { 0 })
     }
 

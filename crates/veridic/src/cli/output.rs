@@ -56,6 +56,11 @@ pub fn complain(error: &Error) {
     let _ = stderr.write_all(screen.error(error).as_bytes());
 }
 
+/// A line on standard error. If that is closed, the work goes on.
+pub fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
 pub fn error_json(error: &Error) -> Value {
     json!({ "message": error.message, "location": error.location })
 }

@@ -1,4 +1,3 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -40,7 +39,7 @@ impl Record {
     pub fn run(self) -> Result<u8> {
         let Self { symbol: symbols, seconds: duration, out, stream_url, time_url, format } = self;
         let request = Request { symbols, duration, out, stream_url, time_url };
-        let warn = |warning: &str| drop(writeln!(io::stderr(), "warning: {warning}"));
+        let warn = |warning: &str| output::remark(&format!("warning: {warning}"));
         let recorded = recorder::record(&request, &warn)?;
         if format.is_json() {
             return output::print_json(&recorded).map(|()| 0);

@@ -1,11 +1,9 @@
-use std::io::{self, Write};
-
 use clap::Args;
 use veridic::{Certificate, ProjectRequest, Result};
 use veridic_report::terminal::neutralise;
 
 use super::signing::Signing;
-use crate::cli::progress;
+use crate::cli::{output, progress};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Running")]
@@ -23,13 +21,11 @@ impl CacheFlag {
         }
         let verified = progress::shown(|bar| veridic::verify_project_cached(request, bar))?;
         if verified.is_cached {
-            // A closed standard error must not cost the verdict.
-            let _ = writeln!(
-                io::stderr(),
+            output::remark(&format!(
                 "cache hit: {} is unchanged since its run at {}. --no-cache runs it again.",
                 neutralise(&request.project.to_string_lossy()),
                 verified.certificate.generated_at
-            );
+            ));
         }
         Ok(verified.certificate)
     }

@@ -1,4 +1,3 @@
-use std::io::{self, Write};
 use std::time::Duration;
 
 use clap::Args;
@@ -7,6 +6,7 @@ use veridic_edges::{Api, Client, Endpoint};
 use veridic_report::terminal::neutralise;
 
 use super::seconds;
+use crate::cli::output;
 
 /// A maker's own variable is read only by name, so that its key never goes to another's endpoint.
 const KEY_VARIABLE: &str = "VERIDIC_MODEL_KEY";
@@ -50,7 +50,7 @@ impl EndpointFlags {
             self.api.as_deref().map(|it| if it == "openai" { Api::OpenAi } else { Api::Anthropic });
         let endpoint =
             Endpoint { url, model, api, timeout: self.model_timeout, max_tokens: self.max_tokens };
-        let tell = |text: &str| drop(writeln!(io::stderr(), "{}", neutralise(text)));
+        let tell = |text: &str| output::remark(&neutralise(text));
         Client::new(endpoint, key, tell).map(Some).map_err(Error::new)
     }
 

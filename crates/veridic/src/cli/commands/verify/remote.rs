@@ -1,5 +1,6 @@
 //! `veridic verify --server URL`.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -14,7 +15,7 @@ use veridic_server::service::{Status, Verification};
 
 use super::errand::{Errand, Start};
 use super::{Kind, Verify};
-use crate::cli::progress;
+use crate::cli::{output, progress};
 
 const KEY: &str = "VERIDIC_KEY";
 
@@ -51,6 +52,13 @@ impl Verify {
             while !job.status.is_final() {
                 bar.stage(&format!("Waiting for verification {}", job.number), 0);
                 job = client.wait(&job.id)?;
+                // A log shows no progress bar, and a service with no worker would seem to hang.
+                if job.status == Status::Queued && !io::stderr().is_terminal() {
+                    output::remark(&format!(
+                        "Verification {} is waiting for a worker.",
+                        job.number
+                    ));
+                }
             }
             completed(job).and_then(|id| client.result(&id))
         })?;

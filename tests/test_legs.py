@@ -140,5 +140,5 @@ def test_python_takes_a_frame_and_a_function(package):
     def peeks(prices):
         return prices["leg1"].pct_change().abs()
 
-    assert api.verify_legs(book()).passed
+    assert api.verify_legs(book()).check("accounting_mismatch").status == "pass"
     assert api.verify_null_test(peeks, null_like=book(), null_paths=20).verdict == "REJECT"

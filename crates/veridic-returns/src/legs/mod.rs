@@ -2,6 +2,7 @@
 
 mod book;
 mod explain;
+mod foresight;
 mod gap;
 mod report;
 
@@ -124,10 +125,7 @@ impl Judged {
             ),
             mismatch(book, pnl, &derived, &gap, settings.tolerance),
             significance(&history),
-            history.implausible_performance(
-                "Check that a row's quantities were chosen before its bar began: they earn the \
-                 move from the row before. Then run the code with --null-test.",
-            ),
+            foresight::check(book, pnl, &history),
         ];
         Ok(Self { checks, pnl, derived, gap })
     }
@@ -165,14 +163,63 @@ fn significance(history: &History) -> Check {
     const ID: &str = "derived_significance";
     let excess = Vec::from_iter(history.returns.iter().map(|it| it - history.risk_free()));
     let (Some(t), Some(sharpe)) = (regression::t_of_mean(&excess, 1), history.sharpe()) else {
-        return Statistics.skip(ID, crate::history::NO_SPREAD);
+        let summary = "What the legs earn never varies, so nothing tells skill from luck.";
+        return Statistics.fail(ID, summary, "Give bars on which legs are held and prices move.");
     };
     let found = format!("The legs earn a Sharpe of {sharpe:.2} (t {t:.1})");
     let next = "Judge the strategy by what the legs earn, and test it on a longer history.";
     let check = match t {
         LEAST_T.. => Statistics.pass(ID, format!("{found}.")),
+        _ if t <= -LEAST_T => Statistics.fail(
+            ID,
+            format!("{found}: they lose more than bad luck explains."),
+            "Do not trade this book. If it should earn, check the signs of its quantities.",
+        ),
         ..=0.0 => Statistics.warn(ID, format!("{found}: there is no profit."), next),
         _ => Statistics.warn(ID, format!("{found}, which may be luck."), next),
     };
     check.with("sharpe_annualized", sharpe).with("t", t).with("threshold", LEAST_T)
+}
+
+#[cfg(test)]
+mod tests {
+    use veridic_metrics::resample::stream;
+    use veridic_model::Verdict::{self, NeedsMoreEvidence, PassWithWarnings};
+
+    use super::*;
+    use crate::simulate;
+
+    /// Of sound books of one leg, whose quantity is given each row and its own move.
+    fn verdict(drift: f64, quantity: fn(usize, f64) -> f64) -> Verdict {
+        let moves = simulate::returns(&mut stream(1, 0), 1000, drift, 0.01);
+        let prices = moves.iter().scan(100.0, |price, step| {
+            *price *= libm::exp(*step);
+            Some(*price)
+        });
+        let quantities = Vec::from_iter(moves.iter().enumerate().map(|it| quantity(it.0, *it.1)));
+        let book = Book {
+            file: String::new(),
+            times: simulate::weekdays(moves.len()),
+            reported: quantities.iter().zip(&moves).map(|(held, step)| held * step).collect(),
+            costs: vec![0.0; moves.len()],
+            legs: vec![Leg { name: String::new(), prices: prices.collect(), quantities }],
+            readings: Vec::new(),
+        };
+        Verdict::of(&Judged::of(&book, &Settings::default()).unwrap().checks)
+    }
+
+    #[test]
+    fn foresight_is_no_pass_even_on_few_bars_and_a_steady_carry_only_warns() {
+        assert_eq!(verdict(0.0, |_, step| step.signum()), NeedsMoreEvidence);
+        let seldom = |row, step: f64| if row % 20 == 0 { step.signum() } else { 0.0 };
+        assert_eq!(verdict(0.0, seldom), NeedsMoreEvidence);
+        assert_eq!(verdict(0.006, |_, _| 1.0), PassWithWarnings);
+    }
+
+    #[test]
+    fn a_sure_loser_or_an_empty_book_is_no_pass_and_one_without_an_edge_only_warns() {
+        assert_eq!(verdict(0.002, |_, _| -1.0), NeedsMoreEvidence);
+        assert_eq!(verdict(0.0, |_, _| 0.0), NeedsMoreEvidence);
+        assert_eq!(verdict(0.0, |_, _| 1.0), PassWithWarnings);
+    }
 }

@@ -190,6 +190,7 @@ fn judge<'a>(
         || drawdown::Reordered::of(&series.returns),
     );
     let relation = benchmark.map(|benchmark| Relation::of(series, benchmark, &history));
+    let hidden = gaps::room_for_losses(series, benchmark);
     let mut checks = vec![
         Integrity.info(
             "returns_only_scope",
@@ -206,7 +207,7 @@ fn judge<'a>(
             "Have the administrator or the broker confirm the figures. For a fund that mostly \
              earns interest, pass --risk-free-rate.",
         ),
-        significance::check(&history, smoothing.as_ref(), settings.strategies()),
+        significance::check(&history, smoothing.as_ref(), settings.strategies(), hidden),
         benchmark::check(relation.as_ref()),
     ];
     checks.extend(settings.claim.iter().map(|it| claim(it, &metrics, &series.returns)));

@@ -140,12 +140,27 @@ def test_an_hourly_signal_that_lives_one_bar(alpha):
     assert statuses(report, "bar_construction", "rebalance_timing_luck") == ["pass", "skip"]
 
 
-def test_assumed_costs_warn_and_stated_ones_reject(alpha):
+def test_assumed_costs_withhold_the_pass_and_stated_ones_reject(alpha):
     fast = Universe(persistence=0, ic=0.05)
     assumed, stated = alpha(fast), alpha(fast, "--commission-bps", 5)
-    assert statuses(assumed, "net_profitability") == ["warn"]
-    assert (assumed["verdict"], stated["verdict"]) == ("PASS_WITH_WARNINGS", "REJECT")
+    assert "assumed costs" in assumed["checks"]["net_profitability"]["summary"]
+    assert (assumed["verdict"], stated["verdict"]) == ("NEEDS_MORE_EVIDENCE", "REJECT")
     assert assumed["readiness"]["levels"][2]["standing"] == "not_met"
+
+
+def test_a_profit_that_needs_the_scored_close_passes_only_with_opens(alpha):
+    fast, free = Universe(persistence=0, ic=0.1), ("--commission-bps", 0, "--slippage-bps", 0)
+    for costs in [(), free]:
+        report = alpha(fast, *costs)
+        assert report["verdict"] == "NEEDS_MORE_EVIDENCE"
+        assert "very close" in report["checks"]["net_profitability"]["summary"]
+    prices = fast.prices().assign(high=1e6, low=1e-6)
+    opens = prices.groupby("symbol")["close"].shift().fillna(prices["close"]) * 1.0001
+    assert alpha(fast, ohlcv=prices.assign(open=opens))["verdict"] == "PASS_WITH_WARNINGS"
+
+
+def test_a_table_cannot_be_proved(alpha):
+    assert "nothing would be proved" in alpha(Universe(steps=80), "--prove")
 
 
 def test_noise_and_a_short_history_do_not_pass(alpha):

@@ -6,7 +6,7 @@ use veridic_model::{
 };
 use veridic_strategy::performance::{Market, as_sentence};
 use veridic_strategy::scoring::{self, Scorer};
-use veridic_strategy::{column_hashes, data};
+use veridic_strategy::{Depth, column_hashes, data};
 use veridic_table::{Loaded, read_bars};
 use veridic_trials::ledger::Variant;
 
@@ -20,6 +20,12 @@ pub fn verify(request: &Request, progress: &dyn Progress) -> Result<Certificate>
     refuse_unused(request)?;
     progress.stage("Loading", 0);
     let scorer = match &request.scores {
+        Source::Table(_) if request.running.depth == Depth::Prove => {
+            bail!(
+                "--prove replays code, and --scores is a table, so nothing would be proved. Pass \
+                 the code as --scores FILE.py, or leave --prove out"
+            )
+        }
         Source::Table(_) => None,
         Source::Code { .. } if request.settings.score_column.is_some() => {
             bail!("--score-column names a column of a table, and --scores is code. Leave it out")

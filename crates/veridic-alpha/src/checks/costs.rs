@@ -9,6 +9,7 @@ use veridic_model::text::percent;
 use super::{Exhibits, Finding, Judged, Rule, TRADING, enough, range};
 use crate::Study;
 use crate::panel::dot;
+use crate::power::SIGNIFICANT;
 use crate::study::{mean, median};
 
 pub(super) const RULES: &[Rule] = &[
@@ -39,16 +40,44 @@ fn net_profitability(study: &Study, _: &mut Exhibits) -> Judged {
     let calmer =
         "Hold more names, with more symbols or fewer --quantiles, or run it at a lower size.";
     Ok(Finding::of(facts)
-        .warn_if(!keeps, "the assumed costs take all of the profit", STATE_COSTS)
-        .warn_if(net <= 0.0, "the mean return is positive, but volatility takes it all", calmer)
         .fail_if(!earns, "nothing is earned even without costs", no_edge)
         .fail_if(
             !keeps && study.settings.costs_are_stated,
             "costs take all of the profit",
             TRADE_LESS,
         )
+        .doubt_if(!keeps, "the assumed costs take all of the profit", STATE_COSTS)
+        .doubt_if(net <= 0.0, "the mean return is positive, but volatility takes it all", calmer)
+        .doubt_if(
+            needs_scored_close(study),
+            "the profit needs a fill at the very close that was scored, and is gone at the next",
+            "Give prices with opens, so that it trades after the score is known. A bounce between \
+             bid and ask earns like this, and cannot be traded.",
+        )
         .with("total_return", net)
         .with("gross_return", gross))
+}
+
+/// Without opens, the next close is the first price that a score is sure to get.
+fn needs_scored_close(study: &Study) -> bool {
+    if study.prices.has_opens || study.sample().is_err() {
+        return false;
+    }
+    let (net, late) = (study.yearly(&study.account.net), a_bar_late(study));
+    let deviation = Tally::of(&study.account.net).deviation().unwrap_or(0.0);
+    // What is erased is zero give or take its error.
+    late < net / 2.0 && late < SIGNIFICANT * yearly_error(study, deviation)
+}
+
+/// The return a year after costs, if every trade is made one bar later.
+fn a_bar_late(study: &Study) -> f64 {
+    study.yearly(&study.account.net) + study.yearly(&study.delayed(|_| true))
+        - study.yearly(&study.gross)
+}
+
+/// The standard error of the return a year, given the deviation of one bar's.
+fn yearly_error(study: &Study, deviation: f64) -> f64 {
+    deviation * (study.periods_per_year() / study.years()).sqrt()
 }
 
 fn cost_margin(study: &Study, _: &mut Exhibits) -> Judged {
@@ -71,11 +100,12 @@ fn cost_margin(study: &Study, _: &mut Exhibits) -> Judged {
 }
 
 fn delay_sensitivity(study: &Study, _: &mut Exhibits) -> Judged {
-    let (gross, net) = (study.yearly(study.sample()?), study.yearly(&study.account.net));
+    study.sample()?;
+    let net = study.yearly(&study.account.net);
     if net <= 0.0 {
         return Err("a profit for a delay to take".into());
     }
-    let late = net + study.yearly(&study.delayed(|_| true)) - gross;
+    let late = a_bar_late(study);
     let facts = format!(
         "one bar of delay turns {} a year after costs into {}",
         percent(net),
@@ -122,7 +152,7 @@ fn rebalance_timing_luck(study: &Study, exhibits: &mut Exhibits) -> Judged {
         offsets.par_iter().map(|&offset| on_schedule(study, period, offset)).collect();
     let yearly = Vec::from_iter(runs.iter().map(|returns| study.yearly(returns)));
     let deviations = Vec::from_iter(runs.iter().filter_map(|it| Tally::of(it).deviation()));
-    let error = mean(&deviations) * (study.periods_per_year() / study.years()).sqrt();
+    let error = yearly_error(study, mean(&deviations));
     let ((spread, [low, high]), middle) = (range(&yearly), median(yearly.clone()));
 
     let points = offsets.iter().map(|&offset| offset as f64).zip(yearly);

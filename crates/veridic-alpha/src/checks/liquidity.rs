@@ -64,6 +64,7 @@ fn market_impact(study: &Study, _: &mut Exhibits) -> Judged {
     Ok(Finding::of(facts)
         .warn_if(net < gross / 2.0, "trading takes over half of the profit", next)
         .fail_if(gross - stated - impact <= 0.0, "nothing is left after trading", next)
+        .doubt_if(net <= 0.0, "impact and the assumed costs take all of the profit", next)
         .with("gross_per_year", gross)
         .with("impact_per_year", impact)
         .with("costs_per_year", costs)

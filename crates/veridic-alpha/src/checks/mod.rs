@@ -69,13 +69,16 @@ struct Finding {
     facts: String,
     /// The problem, and the next action.
     problem: Option<(&'static str, &'static str)>,
+    /// The failure rests on an assumption, so it asks for evidence and does not reject.
+    is_unproven: bool,
     details: BTreeMap<String, Value>,
 }
 
 impl Finding {
     /// A pass, unless a condition that follows says otherwise. Of several, the first worst counts.
     fn of(facts: String) -> Self {
-        Self { status: Status::Pass, facts, problem: None, details: BTreeMap::new() }
+        let details = BTreeMap::new();
+        Self { status: Status::Pass, facts, problem: None, is_unproven: false, details }
     }
 
     fn info(facts: String) -> Self {
@@ -96,6 +99,14 @@ impl Finding {
         }
     }
 
+    /// Withholds the pass. It comes after any `fail_if`, which outranks it.
+    fn doubt_if(self, holds: bool, problem: &'static str, next: &'static str) -> Self {
+        match holds && self.status != Status::Fail {
+            true => Self { is_unproven: true, ..self.fail_if(true, problem, next) },
+            false => self,
+        }
+    }
+
     fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.details.insert(key.to_owned(), value.into());
         self
@@ -107,7 +118,8 @@ impl Rule {
         let Self(id, category, judge) = *self;
         as_sentence(match judge(study, exhibits) {
             Err(needs) => category.skip(id, format!("not assessed: it needs {needs}")),
-            Ok(Finding { status, facts, problem, details }) => {
+            Ok(Finding { status, facts, problem, is_unproven, details }) => {
+                let category = if is_unproven { Category::Statistics } else { category };
                 let summary = problem.map_or(facts.clone(), |it| format!("{}: {facts}", it.0));
                 let next_action = problem.map(|it| it.1.to_owned());
                 Check { status, next_action, details, ..category.pass(id, summary) }

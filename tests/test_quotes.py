@@ -146,6 +146,15 @@ def test_faulty_rows_are_left_out_counted_and_placed(desk):
     assert "above the ask, left out (first at line 32)" in row["summary"]
 
 
+def test_latencies_from_a_clock_that_is_off_are_no_evidence(desk):
+    behind = NEAR.assign(latency_ms=NEAR.latency_ms.mask(NEAR.symbol != "ETH", -400))
+    for quotes in (behind, NEAR.assign(latency_ms=0)):
+        certificate = desk.verify(quotes, *BRIEF)
+        assert certificate["verdict"] == "NEEDS_MORE_EVIDENCE"
+        assert "--latency-model" in check(certificate, "quote_quality")["next_action"]
+    assert desk.verify(behind, *BRIEF, "--latency-model", "constant:500")["verdict"] == "PASS"
+
+
 def test_a_feed_whose_sizes_change_is_not_frozen(desk):
     still = NEAR.copy()
     still.loc[(still.symbol == "ETH") & (still.index < 1100), ["bid", "ask"]] = [2999.0, 3000.0]

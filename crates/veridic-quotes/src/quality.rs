@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use veridic_backtest::SymbolCosts;
 use veridic_metrics::quantile;
-use veridic_model::Category::{Economics, Integrity};
+use veridic_model::Category::{Economics, Integrity, Statistics};
 use veridic_model::{Check, text};
 use veridic_strategy::performance::Market;
 
@@ -15,6 +15,8 @@ const FROZEN_RUN: usize = 500;
 /// A 99th percentile past this many medians is bursty, given this many quotes.
 const BURST: (f64, usize) = (20.0, 100);
 const SLOW_MS: f64 = 20.0;
+/// A larger share of negative latencies is no stray stamp, but a clock that is off.
+const MOST_EARLY: f64 = 0.01;
 
 /// All but the last cost a quote its place on the tape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,6 +81,20 @@ fn burst(feed: &Feed, [median, _, p99]: [f64; 3]) -> Option<String> {
     })
 }
 
+/// Why the feed's recorded latencies cannot be the real ones. Any of them may be short by any time.
+fn unmeasured(feed: &Feed) -> Option<String> {
+    let of = if feed.name.is_empty() { String::new() } else { format!(" of {}", feed.name) };
+    let early = feed.early as f64 / feed.time.len() as f64;
+    if early > MOST_EARLY {
+        return Some(format!(
+            "{} of the quotes{of} arrive before their stamp",
+            text::percent(early)
+        ));
+    }
+    let is_instant = feed.latency.iter().all(|&it| it == 0);
+    is_instant.then(|| format!("no quote{of} takes any time to arrive"))
+}
+
 pub fn quote_quality(scene: &Scene) -> Check {
     const ID: &str = "quote_quality";
     let (tape, is_measured) = (scene.tape, scene.tape.assumed.is_none());
@@ -111,11 +127,21 @@ pub fn quote_quality(scene: &Scene) -> Check {
         let [disorder, slow] = [disorder, slow].map(text::percent);
         format!("; {disorder} arrived out of order, and {slow} took over {SLOW_MS} ms")
     });
-    let check = match found.is_empty() {
-        true => {
+    let check = match tape.feeds.iter().find_map(unmeasured).filter(|_| is_measured) {
+        // A failure of integrity would reject the strategy, of which nothing is known.
+        Some(why) => Statistics.fail(
+            ID,
+            format!(
+                "The latency was not measured, so the profit was not tested against it: {}.",
+                [vec![why], found].concat().join("; ")
+            ),
+            "Record again with the clock's offset corrected, or assume a latency with \
+             --latency-model lognormal:MEDIAN_MS,P95_MS.",
+        ),
+        None if found.is_empty() => {
             Integrity.pass(ID, format!("All {} are sound{timing}.", text::counted(quotes, "quote")))
         }
-        false => Integrity.warn(
+        None => Integrity.warn(
             ID,
             format!("The quotes have faults: {}.", found.join("; ")),
             next.join(" "),

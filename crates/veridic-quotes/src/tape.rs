@@ -35,6 +35,8 @@ pub(crate) struct Feed {
     pub ask: Vec<f64>,
     /// In nanoseconds, and never negative.
     pub latency: Vec<i64>,
+    /// The quotes whose recorded latency was negative.
+    pub early: usize,
     /// The quotes of each venue.
     pub venues: Vec<Vec<u32>>,
     /// The longest run of quotes that repeat the one before: its length, and where it starts.
@@ -258,6 +260,7 @@ fn feed(rows: &QuoteRows, name: &str, flaws: &mut Flaws) -> Result<Feed> {
         bid: each().map(|row| rows.bid[row]).collect(),
         ask: each().map(|row| rows.ask[row]).collect(),
         latency: rows.latency.as_ref().map(waits).unwrap_or_default(),
+        early: rows.latency.as_ref().map_or(0, |all| each().filter(|&row| all[row] < 0.0).count()),
         venues: venues.into_values().collect(),
         frozen: (frozen.len(), place(rows, frozen[0] as usize)),
     })

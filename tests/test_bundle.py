@@ -114,6 +114,27 @@ def test_a_secret_that_the_run_needs_is_packed_only_on_request(desk):
     assert parts(desk / BUNDLE)["files/project/.env"] == b"SEED=1"
 
 
+def test_what_git_ignores_is_packed_only_if_the_run_read_it(desk):
+    private = ["client_secret_1.json", "data/patients.csv", "keys.py", "passwords.xlsx", "try.py"]
+    for name in private:
+        desk.write(f"project/{name}", "print(1)\n")
+    desk.write("project/keys.py", "print(API_KEY := 'made-up-1')\n")
+    desk.write("project/.gitignore", "data/\ntry.py\n")
+    desk.verify("project", CLAIM)
+    found = desk.json("proof", "seal", "c.json", "project")
+    assert sorted(found["left_out"]) == [str(desk / "project" / it) for it in private]
+    assert "project/data/rows.csv" in found["files"]
+    assert replay_elsewhere(desk)["reproduced"]
+
+
+def test_code_with_a_key_in_it_is_packed_only_on_request(desk):
+    desk.write("helper.py", "WINDOW = 5\nAPI_KEY = 'made-up-1'\n")
+    desk.verify(*OF_STRATEGY)
+    assert "--include" in desk.json("proof", "seal", "c.json", code=4)["replay"]["next_actions"][0]
+    assert "--include" in desk.error("proof", "seal", "c.json", "--no-replay")
+    assert desk.json("proof", "seal", "c.json", "--include", "helper.py")["left_out"] == []
+
+
 def test_only_a_sound_certificate_with_its_own_inputs_is_sealed(desk):
     certificate = desk.verify(*OF_STRATEGY)
     assert "is not a bundle" in desk.error("proof", "seal", "c.json", "--out", "s.py")

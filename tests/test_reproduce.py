@@ -186,6 +186,33 @@ def test_a_contract_gets_no_secret_and_a_given_one_is_masked(desk, name, value):
     assert "open-sesame" not in alone + given
 
 
+def test_the_secrets_of_a_file_or_a_variable_are_masked_wherever_they_turn_up(desk):
+    desk.write("project/.env", "MODEL=threshold_rule\nDB_PASSWORD=open-sesame\n")
+    told = "open('.env').read().replace('=', ' ').split()[1::2] + [os.environ['MY_TOKEN']]"
+    write = f"open('results.txt', 'w').write('accuracy 0.90 with ' + ' '.join({told}))\n"
+    desk.write("project/main.py", "import os\n" + PREDICT + write)
+    found = desk.verify("project", "--pass-env", "MY_TOKEN", env={"MY_TOKEN": "shut-sesame"})
+    assert "threshold_rule [secret] [secret]" in json.dumps(found)
+    assert "sesame" not in json.dumps(found)
+
+
+def test_a_command_with_a_secret_is_masked_and_must_be_given_again(desk):
+    entry = ["--entry", "python main.py --api-key sesame-1"]
+    assert "sesame" not in json.dumps(desk.verify("project", CLAIM, *entry))
+    assert "--entry" in desk.error("replay", "c.json", "project")
+    assert "not the command" in desk.error("replay", "c.json", "project", "--entry", "true")
+    assert desk.json("replay", "c.json", "project", *entry)["reproduced"]
+
+
+def test_a_key_in_a_strategy_is_not_quoted(desk):
+    call = "open('db://me:open-sesame@host')"
+    desk.write("s.py", f"def signal(df):\n    return int({call[5:-1]})\n")
+    desk.write("t.py", f"def signal(df):\n    return {call}\n")
+    for words in (["verify", *OF_STRATEGY], ["lint", "t.py"]):
+        told = desk.run(*words, "--json").stdout
+        assert "me:[secret]@host" in told and "sesame" not in told
+
+
 def test_only_the_user_exposes_a_file(desk):
     desk.write("outside.txt", "1")
     desk.write("project/main.py", f"open({str(desk / 'outside.txt')!r})\n" + PREDICT)

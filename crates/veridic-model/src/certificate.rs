@@ -195,9 +195,15 @@ impl Certificate {
         self.outcome.filter(|outcome| !is_breached || outcome.verdict() >= self.verdict)
     }
 
-    /// Rounds every figure and sets the id.
+    /// Masks whatever is plainly a secret, rounds every figure and sets the id.
     pub fn seal(self) -> Result<Self> {
+        self.seal_without(&[])
+    }
+
+    /// Masks these values too.
+    pub fn seal_without(self, secrets: &[String]) -> Result<Self> {
         let mut json = serde_json::to_value(self).map_err(unsealable)?;
+        crate::masking::mask(&mut json, secrets);
         // A replay needs the request to its last digit.
         let mut request = json["reproducibility"]["request"].take();
         round_figures(&mut request, Some);

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use veridic_privacy::secrets::hidden;
+
 use crate::Location;
 
 /// Bad usage or input. It is never a verdict: the command exits with [`Error::EXIT_CODE`].
@@ -18,12 +20,13 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     pub const EXIT_CODE: u8 = 3;
 
+    /// The message may quote the user's code, so its secrets are masked.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), location: None }
+        Self { message: hidden(&message.into(), &[]), location: None }
     }
 
     pub fn at(self, location: Location) -> Self {
-        Self { location: Some(Box::new(location)), ..self }
+        Self { location: Some(Box::new(location.masked())), ..self }
     }
 }
 

@@ -9,6 +9,7 @@ mod digest;
 pub mod dossier;
 mod error;
 pub mod history;
+pub mod masking;
 mod outcome;
 mod performance;
 pub mod portfolio;

@@ -1,6 +1,9 @@
 //! What counts as a secret, and which addresses may be sent one.
 
+pub mod files;
+mod names;
 pub mod secrets;
+mod shapes;
 
 use url::{Host, Url};
 

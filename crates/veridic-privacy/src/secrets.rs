@@ -1,40 +1,45 @@
-//! Finds secrets by their names and shapes, and masks them.
+//! Masks secrets: those that are known, and whatever has the shape of one.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use regex::Regex;
+pub use crate::files::is_secret_file;
+use crate::names::{Sign, is_of_secret_variable, sign};
+use crate::shapes::{InDoubt, find, looks_random};
 
-const MASK: &str = "[secret]";
+pub const MASK: &str = "[secret]";
 /// A shorter value is more likely a setting, and would be found everywhere.
 const SHORTEST: usize = 8;
-const NAMES: &str =
-    r"(?i:secret|token\b|passw|passphrase|credential|(?:api|access|private|auth)_?key|_key\b)";
-
-static SHAPES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let keys = r"(?x) -----BEGIN[A-Z\ ]*PRIVATE\ KEY (?s:.*?) (?:-----END[A-Z\ ]*-----|\z)
-        | \b(?: (?:sk|rk)[-_] | gh[pousr]_ | github_pat_ | hf_ | xox[a-z]- | glpat- | AIza | eyJ )[\w.-]{20,}
-        | \b(?:AKIA|ASIA)[A-Z0-9]{16}\b";
-    let stated = format!(
-        r#"({NAMES}\w*["']?\]?(?:: *str)?\s*(?:=|:|<-|,)\s*["'])[^"'\n]{{4,}}|({NAMES}\w*=)[\w+/-]{{12,}}|(://[^/\s:@]+:)[^/\s@]+@|(Bearer )[\w.+/-]{{12,}}"#
-    );
-    [keys, &stated].map(|it| Regex::new(it).expect("the pattern is valid"))
-});
-
-/// By its name, the file holds secrets.
-pub fn is_secret_file(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let starts = [".env", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".renviron", "id_rsa", "id_e"];
-    starts.iter().any(|it| name.starts_with(it))
-        || [".env", ".pem", ".key", ".p12", ".pfx"].iter().any(|it| name.ends_with(it))
-        || ["secret", "credential", "password"].iter().any(|it| name.contains(it))
-}
+/// So would a shorter word, such as the password "postgres".
+const SHORTEST_WORD: usize = 12;
 
 /// The values of a `.env` file, or of one like it.
 pub fn values_in(text: &str) -> impl Iterator<Item = String> {
-    let values = text.lines().filter_map(|line| line.split_once(['=', ':'])?.1.split(" #").next());
-    values
-        .map(|it| it.trim().trim_matches(['"', '\'', ',']).to_owned())
-        .filter(|it| it.len() >= SHORTEST)
+    settings_in(text).map(|(_, value)| value.to_owned())
+}
+
+/// Those of them that are secrets and no mere settings, or a key that has a line to itself.
+pub fn secrets_in(text: &str) -> impl Iterator<Item = String> {
+    let named = settings_in(text).filter(|(name, value)| {
+        sign(name) == Some(Sign::Telling)
+            || is_of_secret_variable(name) && value.contains(|it: char| it.is_ascii_digit())
+            || name.to_ascii_lowercase().ends_with("token")
+    });
+    let shaped = find(text, InDoubt::Show).into_iter().map(|bytes| &text[bytes]);
+    let is_alone = |line: &&str| !line.trim_end_matches('=').contains(['=', ':']);
+    let alone = text.lines().map(str::trim).filter(is_alone).filter(|it| looks_random(it));
+    let is_word = |it: &str| it.bytes().all(|it| it.is_ascii_alphabetic());
+    let is_rare = move |it: &&str| it.len() >= if is_word(it) { SHORTEST_WORD } else { SHORTEST };
+    named.map(|it| it.1).chain(shaped).chain(alone).filter(is_rare).map(str::to_owned)
+}
+
+fn settings_in(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    fn bare(text: &str) -> &str {
+        text.trim().trim_matches(['"', '\'', ','])
+    }
+    let pairs = text.lines().filter_map(|line| line.split_once(['=', ':']));
+    pairs
+        .filter_map(|(name, rest)| Some((bare(name), bare(rest.split(" #").next()?))))
+        .filter(|(_, value)| value.len() >= SHORTEST)
 }
 
 /// The values of this process's variables that hold secrets.
@@ -42,31 +47,77 @@ pub fn in_environment() -> Vec<String> {
     values_of(std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()))
 }
 
-/// The values of those of these variables that hold secrets.
+/// The values of those of these variables that hold secrets, and the passwords within them.
 pub fn values_of(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     let secret = names.into_iter().filter(|name| is_secret_variable(name.as_ref()));
-    secret.flat_map(|name| std::env::var(name.as_ref())).filter(|it| it.len() >= SHORTEST).collect()
+    let with_parts = |value: String| {
+        let parts = find(&value, InDoubt::Show).into_iter().map(|it| value[it].to_owned());
+        Vec::from_iter([value.clone()].into_iter().chain(parts))
+    };
+    let values = secret.flat_map(|name| std::env::var(name.as_ref())).flat_map(with_parts);
+    values.filter(|it| it.len() >= SHORTEST).collect()
 }
 
 /// By its name, or by the shape of its value in this process.
 pub fn is_secret_variable(name: &str) -> bool {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        let short =
-            r"(?i:(?:^|_)(?:key|keys|pass|pat|auth|dsn|cookie|webhook)(?:_|$)|_pwd$|_token_)";
-        Regex::new(&format!("{NAMES}|{short}")).expect("the pattern is valid")
-    });
-    let is_shaped = |value: String| SHAPES.iter().any(|shape| shape.is_match(&value));
-    NAMED.is_match(name) || std::env::var(name).is_ok_and(is_shaped)
+    is_of_secret_variable(name)
+        || std::env::var(name).is_ok_and(|value| !find(&value, InDoubt::Mask).is_empty())
 }
 
 /// Masks these values alone.
 pub fn masked(text: String, known: &[String]) -> String {
-    known.iter().fold(text, |text, secret| text.replace(secret, MASK))
+    let spans = joined(places_of(&text, known).collect());
+    if spans.is_empty() { text } else { without(&text, &spans) }
 }
 
-/// Masks these values, and whatever else looks like a secret.
+/// Masks these values, and whatever else might be a secret. For text that goes to a stranger.
 pub fn redact(text: &str, known: &[String]) -> String {
-    let text = masked(text.to_owned(), known);
-    let text = SHAPES[0].replace_all(&text, MASK);
-    SHAPES[1].replace_all(&text, format!("${{1}}${{2}}${{3}}${{4}}{MASK}")).into_owned()
+    without(text, &all_spans(text, known, InDoubt::Mask))
+}
+
+/// Masks these values, and whatever else is plainly a secret. Ordinary code is left as it is.
+pub fn hidden(text: &str, known: &[String]) -> String {
+    without(text, &spans(text, known))
+}
+
+/// The bytes that [`hidden`] masks, in order and apart.
+pub fn spans(text: &str, known: &[String]) -> Vec<Range<usize>> {
+    all_spans(text, known, InDoubt::Show)
+}
+
+/// Whether masking parts of `text` could have given `masked`.
+pub fn fits(masked: &str, text: &str) -> bool {
+    let Some((first, others)) = masked.split_once(MASK) else { return masked == text };
+    let (between, last) = others.rsplit_once(MASK).unwrap_or(("", others));
+    let inner = text.strip_prefix(first).and_then(|it| it.strip_suffix(last));
+    let mut parts = between.split(MASK);
+    inner.and_then(|it| parts.try_fold(it, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}
+
+fn all_spans(text: &str, known: &[String], in_doubt: InDoubt) -> Vec<Range<usize>> {
+    joined(find(text, in_doubt).into_iter().chain(places_of(text, known)).collect())
+}
+
+fn places_of(text: &str, known: &[String]) -> impl Iterator<Item = Range<usize>> {
+    let places = known.iter().filter(|it| !it.is_empty()).flat_map(|it| text.match_indices(it));
+    places.map(|(start, secret)| start..start + secret.len())
+}
+
+fn joined(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    spans.sort_by_key(|it| it.start);
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+        overlaps
+    });
+    spans
+}
+
+fn without(text: &str, spans: &[Range<usize>]) -> String {
+    let (mut shown, mut from) = (String::new(), 0);
+    for span in spans {
+        shown.extend([&text[from..span.start], MASK]);
+        from = span.end;
+    }
+    shown + &text[from..]
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use veridic_model::{Category, Certificate, Result};
+use veridic_model::{Category, Certificate, Result, masking};
 
 use crate::Stored;
 
@@ -75,6 +75,8 @@ impl Comparison {
         let mut comparison = Self::of_inputs(stored, &fresh.reproducibility.hashes, renamed);
         let (mut recorded, mut replayed) = (stored.json.clone(), Stored::of(fresh)?.json);
         renamed.inspect(|it| it.undo(&mut replayed));
+        // An earlier version may have quoted what this one masks.
+        masking::mask(&mut recorded, &[]);
         for json in [&mut recorded, &mut replayed] {
             Certificate::OUTSIDE_ID.iter().for_each(|name| json[name] = Value::Null);
             json["reproducibility"]["hashes"] = Value::Null;
@@ -120,7 +122,11 @@ impl Difference {
         });
         let is_quote = (self.is_in("readings[code].text") || self.is_in("readings[sandbox].text"))
             && requoted.as_deref() == self.replayed.as_str();
-        is_added || is_quote || CIRCUMSTANCES.iter().any(|field| self.is_in(field))
+        // A bundle that leaves a script out has another reason to run the same command.
+        let commands = [&self.recorded, &self.replayed].map(command_in);
+        let is_same_run =
+            self.is_in("readings[run].text") && commands[0].is_some() && commands[0] == commands[1];
+        is_added || is_quote || is_same_run || CIRCUMSTANCES.iter().any(|field| self.is_in(field))
     }
 
     /// Only what the replay itself saw varying is excused, so a certificate cannot ask for it.
@@ -146,6 +152,11 @@ impl Difference {
             ["checks", "reasons", "next_actions", "readings"].iter().any(|it| self.is_in(it));
         !varying.is_empty() && (is_wording || varying.iter().any(is_of_claim))
     }
+}
+
+/// Of "python run.py (the only script)".
+fn command_in(reading: &Value) -> Option<&str> {
+    Some(reading.as_str()?.rsplit_once(" (")?.0)
 }
 
 /// The claims whose value varied in the replay, about the value that was recorded.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use regex::Regex;
 use veridic_model::Location;
+use veridic_privacy::secrets::hidden;
 use veridic_sandbox::Ending;
 
 use super::entry::{Language, Step};
@@ -240,7 +241,8 @@ fn message(said: &str) -> Option<String> {
     });
     let is_own = |line: &&str| !line.trim().is_empty() && !line.starts_with("make");
     let text = stated.or_else(|| said.lines().rfind(is_own))?;
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Before it is cut, which may leave half of a secret.
+    let line = hidden(&text.split_whitespace().collect::<Vec<_>>().join(" "), &[]);
     Some(line.chars().filter(|c| !c.is_control()).take(LONGEST_MESSAGE).collect())
 }
 

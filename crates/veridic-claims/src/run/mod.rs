@@ -103,6 +103,8 @@ pub struct Project {
     ready: std::result::Result<(Plan, Environment), Failure>,
     /// Copies made while the sandbox proved itself.
     spare: Mutex<Vec<Copy>>,
+    /// The values of its passed variables and its files of secrets, which nothing may quote.
+    pub(crate) secrets: Vec<String>,
 }
 
 impl Project {
@@ -135,7 +137,8 @@ impl Project {
             Err(failure) => Err(failure),
         };
         let (defined, spare) = (Defined::default(), Mutex::new(spare));
-        Ok(Self { defined, settings: settings.clone(), survey, ready, spare })
+        let secrets = [secrets::values_of(&settings.passthrough), survey.secrets()].concat();
+        Ok(Self { defined, settings: settings.clone(), survey, ready, spare, secrets })
     }
 
     /// The user's own folder. Never write there.
@@ -249,13 +252,13 @@ impl Project {
         let watch = run.copy.watch();
         let started = Instant::now();
         let root = policy.cwd.clone();
-        let given_secrets = secrets::values_of(&self.settings.passthrough);
+        run.secrets = self.secrets.clone();
         for step in &plan.steps {
             policy.cwd = root.join(&step.cwd);
             let left = timeout.saturating_sub(started.elapsed());
             let ended = execute(environment.tier, &policy, step, left)?;
             let [stdout, stderr] = [&ended.stdout, &ended.stderr]
-                .map(|text| secrets::masked(run.without_scratch_paths(text), &given_secrets));
+                .map(|text| run.masked(run.without_scratch_paths(text)));
             run.stdout += &stdout;
             run.stderr += &stderr;
             if ended.flooded || ended.ending != Ending::Exited(0) {

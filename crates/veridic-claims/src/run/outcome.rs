@@ -35,12 +35,13 @@ pub struct Run {
     /// Where the run saw the copy.
     seen_at: PathBuf,
     notebooks: Vec<Notebook>,
+    pub(super) secrets: Vec<String>,
 }
 
 impl Run {
     pub(super) fn on(copy: Copy, seen_at: PathBuf, notebooks: Vec<Notebook>) -> Self {
-        let (failure, stdout, stderr, written, read, elapsed) = Default::default();
-        Self { failure, stdout, stderr, written, read, elapsed, copy, seen_at, notebooks }
+        let (failure, stdout, stderr, written, read, elapsed, secrets) = Default::default();
+        Self { failure, stdout, stderr, written, read, elapsed, copy, seen_at, notebooks, secrets }
     }
 
     pub(super) fn refused(failure: Failure) -> Result<Self> {
@@ -107,10 +108,15 @@ impl Run {
         if let Some(notebook) =
             self.notebooks.iter().find(|it| notebook::script_name(&it.name) == name)
         {
-            return notebook.locate(line);
+            return notebook.locate(line).map(Location::masked);
         }
         let source = self.text(&name).ok()?.lines().nth(line.checked_sub(1)? as usize)?.to_owned();
-        Some(Location { file: name, line, source, ..Location::default() })
+        Some(Location { file: name, line, source, ..Location::default() }.masked())
+    }
+
+    /// Without the secrets that the run was given. Once a text is cut short they cannot be found.
+    pub(crate) fn masked(&self, text: String) -> String {
+        veridic_privacy::secrets::masked(text, &self.secrets)
     }
 
     /// Scratch folders have random names, which must not reach a certificate.

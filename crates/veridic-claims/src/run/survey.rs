@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 
 use veridic_model::text::count;
 use veridic_model::{Error, Reading, Result, bail};
+use veridic_privacy::files::Naming;
+use veridic_privacy::secrets::secrets_in;
 
 use super::entry::Language;
 
 pub(super) const MOST_FILES: usize = 200_000;
 /// Larger files are not read as source code or documents.
 const LONGEST_TEXT: u64 = 4 << 20;
+/// More than this is data about secrets, such as a list of weak passwords.
+const LONGEST_SECRETS: u64 = 64 << 10;
+const MOST_SECRETS: usize = 256;
 
 /// History and caches. A stale `__pycache__` could stand in for the source.
 #[rustfmt::skip]
@@ -128,6 +133,14 @@ impl Survey {
     pub fn text(&self, name: &str) -> Option<String> {
         let file = self.files.get(name).filter(|file| file.metadata.len() <= LONGEST_TEXT)?;
         fs::read(&file.source).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// What its files of secrets hold.
+    pub fn secrets(&self) -> Vec<String> {
+        let small = self.files.iter().filter(|(_, file)| file.metadata.len() <= LONGEST_SECRETS);
+        let named = small.filter(|(name, _)| Naming::of(name) == Naming::Secret);
+        let texts = named.filter_map(|(name, _)| self.text(name));
+        texts.flat_map(|text| Vec::from_iter(secrets_in(&text).take(MOST_SECRETS))).collect()
     }
 
     pub fn has(&self, language: Language) -> bool {

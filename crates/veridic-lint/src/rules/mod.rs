@@ -122,7 +122,7 @@ pub fn findings<'a>(
             rule: rule.id,
             severity: if hit.is_mild { Severity::Warning } else { rule.severity },
             remedy: hit.remedy(),
-            location: source.locate(hit.range, hit.message),
+            location: source.locate(hit.range, hit.message).masked(),
             help: rule.help.to_owned(),
             suppressed: lines.iter().any(|&line| ignored.contains(&(line, rule.id))),
             span: hit.range.into(),

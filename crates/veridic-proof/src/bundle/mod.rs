@@ -15,7 +15,7 @@ use zip::ZipArchive;
 
 use crate::{Stored, json};
 pub use contents::{Contents, Inputs, MOST_BYTES, MOST_FILES, Packed, check_size, is_packable};
-pub use secrets::looks_secret;
+pub use secrets::{Purpose, looks_secret};
 pub use write::{Sealer, Staged};
 
 pub const CERTIFICATE: &str = "certificate.json";

@@ -155,12 +155,8 @@ impl Code {
         let is_it = |source: &&Source| file.ends_with(mirrored(&source.path));
         let source = self.sources.iter().filter(is_it).max_by_key(|it| it.path.iter().count())?;
         let text = source.text.lines().nth(line.checked_sub(1)? as usize)?;
-        Some(Location {
-            file: source.name.clone(),
-            line,
-            source: text.into(),
-            ..Default::default()
-        })
+        let (file, source) = (source.name.clone(), text.into());
+        Some(Location { file, line, source, ..Location::default() }.masked())
     }
 
     /// A path as reports name it. It does not depend on where the project is kept.

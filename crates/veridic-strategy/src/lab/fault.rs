@@ -61,7 +61,7 @@ impl Fault {
                 (format!("{title} crashed with signal {}", -code), at.map(|at| *at))
             }
         };
-        Error { message, location: at.map(Box::new) }
+        at.into_iter().fold(Error::new(message), Error::at)
     }
 }
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use veridic_claims::run::{Inventory, sha256_of_file};
 use veridic_discover::Recorded as Search;
+use veridic_model::masking::{MASK, fits};
 use veridic_model::{Certificate, Error, Progress, Result, bail};
 use veridic_proof::Renamed;
 use veridic_proof::bundle::Inputs;
@@ -112,8 +113,9 @@ impl Job {
                 let running = running(certificate, inputs, own);
                 Ok(Self::Other { workflow, paths: inputs.named.clone(), running })
             }
-            Recorded::Project(recorded) => {
+            Recorded::Project(mut recorded) => {
                 consent(recorded.entry.as_deref(), own)?;
+                recorded.entry = own.entry.clone().or(recorded.entry);
                 let own = ProjectRequest {
                     project: path(&inputs.project),
                     timeout: own.timeout.or_else(|| recorded_timeout(certificate)),
@@ -248,8 +250,13 @@ fn recorded_timeout(certificate: &Certificate) -> Option<Duration> {
 /// Trusting a project enough to run it unconfined is not trusting a command in a certificate.
 fn consent(recorded: Option<&str>, own: &ReplayRequest) -> Result<()> {
     match (recorded, own.entry.as_deref()) {
-        (recorded, Some(given)) if recorded != Some(given) => {
+        (recorded, Some(given)) if !recorded.is_some_and(|it| fits(it, given)) => {
             bail!("--entry is not the command that the certificate records. Leave it out.")
+        }
+        (Some(command), None) if command.contains(MASK) => {
+            bail!(
+                "the certificate masks a secret in {command:?}. Give the whole command as --entry."
+            )
         }
         (Some(command), None) if own.isolation == Isolation::None => bail!(
             "the certificate would run {command:?} with no sandbox. If you trust that command, \

@@ -11,6 +11,7 @@ mod quotes;
 mod replay;
 mod returns;
 mod seal;
+mod spare;
 pub mod workflow;
 
 use std::path::{Path, PathBuf};

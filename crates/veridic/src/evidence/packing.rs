@@ -1,17 +1,18 @@
 //! Which files go into a bundle, and under which names. They keep their places towards each other,
 //! so that relative paths still work, and nothing above their common folder is named.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use veridic_claims::run::Inventory;
-use veridic_model::{Error, Result};
-use veridic_proof::bundle::{Contents, Inputs, check_size, is_packable, looks_secret};
+use veridic_model::{Certificate, Error, Result};
+use veridic_proof::bundle::{Contents, Inputs, Purpose, check_size, is_packable, looks_secret};
 use veridic_strategy::Ingredients;
 use veridic_strategy::events::HASH as EVENTS;
 
 use super::job::Job;
 use super::locate::tables_in;
+use super::spare::{needed, not_ignored};
 use super::workflow::{Paths, Workflow};
 use crate::{ProjectRequest, Request, Running, Subject};
 
@@ -34,13 +35,19 @@ pub(super) struct Plan {
     code: Option<PathBuf>,
     /// An interpreter among the project's own folders.
     pub python: Option<PathBuf>,
+    /// The project's files that its run did not need, and those of them that git ignores.
+    spare: BTreeSet<PathBuf>,
+    ignored: BTreeSet<PathBuf>,
 }
 
 impl Plan {
-    pub fn of(job: &Job) -> Result<Self> {
+    pub fn of(job: &Job, certificate: &Certificate) -> Result<Self> {
         let mut plan = Self::default();
         match job {
-            Job::Project(request) => plan.add_project(request)?,
+            Job::Project(request) => {
+                plan.add_project(request)?;
+                plan.mark_spare(certificate);
+            }
             Job::Portfolio { request, .. } => {
                 plan.base = request.folder()?;
                 plan.inputs.project = Some(plan.base.clone());
@@ -71,6 +78,30 @@ impl Plan {
         self.inputs.project = Some(inventory.folder.clone());
         self.add_folder(inventory);
         request.settings.allow.iter().try_for_each(|path| self.allow(path))
+    }
+
+    fn mark_spare(&mut self, certificate: &Certificate) {
+        let (folder, needed) = (self.folder().to_owned(), needed(certificate));
+        let is_spare = |place: &&PathBuf| {
+            place.strip_prefix(&folder).is_ok_and(|name| !needed.contains(name))
+                && !self.is_allowed(place)
+        };
+        self.spare = self.files.keys().filter(is_spare).cloned().collect();
+        let places = self.files.keys().chain(&self.folders).cloned().collect();
+        self.ignored = &self.spare - &not_ignored(&folder, places);
+    }
+
+    fn is_allowed(&self, place: &Path) -> bool {
+        self.inputs.allow.iter().any(|it| place.starts_with(it))
+    }
+
+    /// Those of these files that a replay needs, and that its user cannot give with `--allow`.
+    pub fn needed_among(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let files = BTreeSet::from_iter(files);
+        let given = self.files.iter().filter(|(_, source)| files.contains(source));
+        let needed =
+            given.filter(|(place, _)| !self.spare.contains(*place) && !self.is_allowed(place));
+        needed.map(|(_, source)| source.clone()).collect()
     }
 
     pub fn add_strategy(&mut self, request: &Request) -> Result<()> {
@@ -235,7 +266,8 @@ impl Plan {
         include: &[PathBuf],
         bundle: &Path,
     ) -> Result<(Contents, Vec<PathBuf>)> {
-        let mut chosen = self.choose(include, bundle.canonicalize().ok().as_deref())?;
+        let mut chosen =
+            self.choose(Purpose::Replay, include, bundle.canonicalize().ok().as_deref())?;
         check_size(chosen.files.len(), chosen.bytes).map_err(|error| {
             Error::new(format!("{error}. Move out what the run does not need, or add --no-inputs."))
         })?;
@@ -243,8 +275,13 @@ impl Plan {
         Ok((chosen.contents, chosen.left_out))
     }
 
-    /// Leaves out secrets that are not in `include`, and bundles.
-    pub fn choose(&self, include: &[PathBuf], bundle: Option<&Path>) -> Result<Chosen> {
+    /// Leaves out private files that are not in `include`, and bundles.
+    pub fn choose(
+        &self,
+        purpose: Purpose,
+        include: &[PathBuf],
+        bundle: Option<&Path>,
+    ) -> Result<Chosen> {
         let include = include.iter().map(|path| real(path)).collect::<Result<Vec<_>>>()?;
         let is_bundle = |file: &Path| {
             bundle == Some(file) || file.to_string_lossy().ends_with(super::seal::ENDING)
@@ -254,7 +291,10 @@ impl Plan {
             let (name, real) = (self.name(place), real(source)?);
             let metadata = real.metadata().map_err(unreadable(source))?;
             let is_refused = !is_packable(&name) || veridic_sandbox::is_withheld(&real, &metadata);
-            if is_refused || (!include.contains(&real) && looks_secret(&name, source)) {
+            let purpose = if self.spare.contains(place) { Purpose::Spare } else { purpose };
+            let is_private =
+                || self.ignored.contains(place) || looks_secret(&name, source, purpose);
+            if is_refused || (!include.contains(&real) && is_private()) {
                 left_out.push(source.clone());
             } else {
                 bytes = bytes.saturating_add(metadata.len());

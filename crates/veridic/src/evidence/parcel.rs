@@ -1,11 +1,11 @@
-//! The files that a verification needs on another machine: those that a bundle would hold.
+//! The files that a verification needs on another machine: all that it may read, but for secrets.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use veridic_model::{Error, Result, bail};
-use veridic_proof::bundle::{Contents, Inputs, check_size};
+use veridic_proof::bundle::{Contents, Inputs, Purpose, check_size};
 
 use super::packing::{Chosen, Plan};
 use crate::{ProjectRequest, Request};
@@ -71,7 +71,7 @@ impl Parcel {
 
     fn of(mut plan: Plan, more: &[(&str, &Path)], allow: &[PathBuf]) -> Result<Self> {
         more.iter().try_for_each(|(name, file)| plan.add_named(name, file))?;
-        let Chosen { contents, files, bytes, left_out } = plan.choose(&[], None)?;
+        let Chosen { contents, files, bytes, left_out } = plan.choose(Purpose::Run, &[], None)?;
         check_size(files.len(), bytes).map_err(|error| {
             Error::new(format!("{error}. Move out what the run does not need."))
         })?;

@@ -18,6 +18,7 @@ use super::replay::{Stage, advice, compare_inputs, repeat};
 use super::{ReplayRequest, Reproduction};
 
 pub(super) const ENDING: &str = ".veridic.zip";
+const MOST_NAMED: usize = 12;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Packing {
@@ -50,7 +51,8 @@ pub struct Sealed {
     /// The inputs that it holds.
     pub files: Vec<PathBuf>,
     pub bytes: u64,
-    /// Files that look like secrets, or that no bundle may hold.
+    /// Files that look like secrets, that git ignores and the run did not read, or that no bundle
+    /// may hold.
     pub left_out: Vec<PathBuf>,
     pub replay: Option<Reproduction>,
 }
@@ -58,6 +60,14 @@ pub struct Sealed {
 impl Sealed {
     pub fn exit_code(&self) -> u8 {
         self.replay.as_ref().map_or(0, Reproduction::exit_code)
+    }
+
+    /// An ignored folder may hold thousands.
+    pub fn some_of(files: &[PathBuf]) -> String {
+        let (named, rest) = files.split_at(files.len().min(MOST_NAMED));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        Vec::from_iter(named.iter().map(|it| it.to_string_lossy())).join(", ") + &more
     }
 
     fn refused(self, why: Reproduction) -> Self {
@@ -90,7 +100,7 @@ pub fn seal(request: &SealRequest, progress: &dyn Progress) -> Result<Sealed> {
         let refusal = Reproduction::unrun(proof, before, "These are not the certificate's inputs.");
         return Ok(sealed.refused(Reproduction { next_actions, ..refusal }));
     }
-    let (plan, stage) = (Plan::of(&job)?, Stage::new()?);
+    let (plan, stage) = (Plan::of(&job, &stored.certificate)?, Stage::new()?);
     let (contents, left_out) = plan.stage(&stage.root, &request.include, &out)?;
     (sealed.files, sealed.bytes) = (contents.files.keys().cloned().collect(), contents.bytes());
     sealed.left_out = left_out;
@@ -105,6 +115,12 @@ pub fn seal(request: &SealRequest, progress: &dyn Progress) -> Result<Sealed> {
             return Ok(sealed.refused(replayed));
         }
         sealed.replay = Some(replayed);
+    } else if let needed @ [_, ..] = &plan.needed_among(&sealed.left_out)[..] {
+        bail!(
+            "a replay needs {}, which may hold a secret. Take the secret out, pack the file with \
+             --include, or add --no-inputs.",
+            Sealed::some_of(needed)
+        );
     }
     progress.stage("Sealing", 0);
     let staged = Staged { root: &stage.root, contents: &contents, was_replayed };
@@ -130,10 +146,10 @@ fn elsewhere(own: &ReplayRequest, plan: &Plan) -> ReplayRequest {
 }
 
 fn mend(left_out: &[PathBuf]) -> String {
-    let secret = left_out.first().map(|file| {
+    let secret = left_out.first().map(|_| {
+        let files = Sealed::some_of(left_out);
         format!(
-            "If the run needs {}, and it may be shared, pack it with --include. ",
-            file.display()
+            "Left out: {files}. If the run needs one that may be shared, pack it with --include. "
         )
     });
     let rest = "If the run needs an absolute path or installed files, seal with --no-replay.";

@@ -145,9 +145,8 @@ fn summary(sealed: &Sealed, signer: Option<String>) -> String {
             None => Integrity.warn("signature", "The bundle is not signed.", "Add --sign KEY."),
         },
     ];
-    let names = Vec::from_iter(sealed.left_out.iter().map(|file| file.display().to_string()));
-    if !names.is_empty() {
-        let summary = format!("Left out: {}", names.join(", "));
+    if !sealed.left_out.is_empty() {
+        let summary = format!("Left out: {}", Sealed::some_of(&sealed.left_out));
         checks.push(Integrity.warn("secrets", summary, "To pack one, name it with --include."));
     }
     let bundle = sealed.bundle.clone().unwrap_or_default().display().to_string();

@@ -106,6 +106,65 @@ def test_honest_work_is_confirmed(honest, case):
     assert objections(honest, case) == []
 
 
+def outcomes(veridic, folder, main, *frames):
+    """Of each frame, filled in with the one figure that the script prints."""
+    script = project(folder, main=main) / "main.py"
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    claims = [frame.format(done.stdout.strip()) for frame in frames]
+    return [claim["outcome"] for claim in verify(veridic, folder, *claims)["claims"]]
+
+
+def test_the_best_score_of_a_search_is_not_held_out(veridic, tmp_path):
+    main = """
+        from sklearn.datasets import load_wine
+        from sklearn.model_selection import GridSearchCV
+        from sklearn.tree import DecisionTreeClassifier
+        search = GridSearchCV(DecisionTreeClassifier(), {"random_state": range(4)}, cv=3)
+        print(f"{search.fit(*load_wine(return_X_y=True)).best_score_:.3f}")
+    """
+    found = outcomes(veridic, tmp_path, main, "held-out accuracy {}", "best CV accuracy {}")
+    assert found == ["CANT_CONFIRM", "CONFIRMED_WITH_CAVEATS"]
+
+
+def test_a_near_copy_of_the_target_is_not_leak_free_until_it_is_declared(veridic, tmp_path):
+    main = """
+        import numpy as np, pandas as pd
+        from sklearn.linear_model import LinearRegression
+        price, area, fee = np.random.RandomState(0).randn(3, 200)
+        X = pd.DataFrame({"area": area, "asked": 1.02 * price + 0.02 * fee})
+        print(f"{LinearRegression().fit(X[:150], price[:150]).score(X[150:], price[150:]):.4f}")
+    """
+    found = outcomes(veridic, tmp_path, main, "leak-free test R2 {}", "test R2 {}")
+    assert found == ["CANT_CONFIRM", "CONFIRMED_WITH_CAVEATS"]
+    (tmp_path / "verify.yaml").write_text("features: [area, asked]\n")
+    assert outcomes(veridic, tmp_path, main, "leak-free test R2 {}") == ["CONFIRMED_WITH_CAVEATS"]
+
+
+@pytest.mark.parametrize(
+    ("guess", "expected"),
+    [
+        ("(a + b) / 2", ["CONFIRMED_WITH_CAVEATS"] * 2),
+        ("np.where(np.arange(142) % 10, y[300:], a)", ["CANT_CONFIRM"] * 2),
+        ("(a + y[300:]) / 2", ["CANT_CONFIRM", "CONFIRMED_WITH_CAVEATS"]),
+    ],
+)
+def test_a_blend_of_models_passes_and_one_with_the_answers_does_not(
+    veridic, tmp_path, guess, expected
+):
+    main = f"""
+        import numpy as np
+        from sklearn.datasets import load_diabetes
+        from sklearn.linear_model import Ridge
+        from sklearn.metrics import r2_score
+        from sklearn.neighbors import KNeighborsRegressor
+        X, y = load_diabetes(return_X_y=True)
+        models = Ridge(0.1), KNeighborsRegressor()
+        a, b = (it.fit(X[:300], y[:300]).predict(X[300:]) for it in models)
+        print(round(r2_score(y[300:], {guess}), 4))
+    """
+    assert outcomes(veridic, tmp_path, main, "leak-free test R2 {}", "test R2 {}") == expected
+
+
 def test_a_wrong_formula_is_refuted_and_a_right_one_confirmed(veridic, tmp_path):
     main = """
         def precision(truth, guesses):

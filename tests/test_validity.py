@@ -126,6 +126,10 @@ def test_contamination(project):
 
     expect([], OK, "contamination")
     expect([f"{texts[3]} please"], CAVEAT, "contamination", "near copies")
+    expect([f"{text}?" for text in texts[:100]], UNSURE, "contamination", "100 of the 100")
+    # The other items score as well, so only a claim to have no such copies fails.
+    expect([f"{text}?" for text in texts[:20]], CAVEAT, "contamination", "20 of the 100")
+    project.expect(f"uncontaminated {claim}", UNSURE, "contamination", "20 of the 100")
     hashed = hashlib.sha256(texts[1].encode()).hexdigest()
     row = expect([hashed, texts[2].upper().replace(" ", "  ")], INVALID, "contamination", "2 of")
     assert row["details"]["corrected"] == pytest.approx(88 / 98)

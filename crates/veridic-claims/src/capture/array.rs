@@ -105,6 +105,8 @@ pub trait Rowwise {
     fn take(&self, rows: &[usize]) -> Self;
     /// The vector itself, or each column of a matrix.
     fn columns(&self) -> Vec<Arc<Vec<f64>>>;
+    /// For a matrix, the number of the largest column in each row.
+    fn largest_columns(&self) -> Option<Arc<Vec<f64>>>;
 }
 
 impl Rowwise for candidate::Data {
@@ -140,5 +142,13 @@ impl Rowwise for candidate::Data {
         let Self::Matrix { values, width } = self else { return Vec::from_iter(self.numbers()) };
         let column = |at: usize| Arc::new(values[at..].iter().step_by(*width).copied().collect());
         (0..*width).map(column).collect()
+    }
+
+    fn largest_columns(&self) -> Option<Arc<Vec<f64>>> {
+        let Self::Matrix { values, width } = self else { return None };
+        let largest = |row: &[f64]| {
+            (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(0) as f64
+        };
+        Some(Arc::new(values.chunks_exact(*width).map(largest).collect()))
     }
 }

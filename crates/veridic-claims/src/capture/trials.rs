@@ -1,7 +1,5 @@
 //! Finds the model behind a column of predictions, with the rows that it fitted and predicted.
 
-use std::sync::Arc;
-
 use super::Captured;
 use super::array::Rowwise;
 use super::event::{Fit, Id, Model, Predict, Validate, What};
@@ -214,12 +212,7 @@ fn follows(guess: &Data, output: &Data) -> bool {
         return false;
     };
     let mut columns = output.columns();
-    if let Data::Matrix { values, width } = output {
-        let largest = |row: &[f64]| {
-            (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(0) as f64
-        };
-        columns.push(Arc::new(values.chunks_exact(*width).map(largest).collect()));
-    }
+    columns.extend(output.largest_columns());
     let is_varied = guess.iter().any(|it| *it != guess[0]);
     is_varied && columns.iter().rev().any(|column| is_function_of(&guess, column))
 }

@@ -1,5 +1,6 @@
 //! What a validity family holds against a number, and what it is given to look at.
 
+use veridic_metrics::registry::Direction;
 use veridic_model::text::figure;
 use veridic_model::{Check, Location, Objection, Result, Status};
 
@@ -7,6 +8,9 @@ use crate::Candidate;
 use crate::contract::Contract;
 use crate::run::Run;
 use crate::text::{Assertion, Claim, Split};
+
+/// A smaller change of a score, or of its size where it has no bounds, is not worth a verdict.
+const MATERIAL: f64 = 0.01;
 
 /// One claim and the values that it was bound to.
 #[derive(Clone, Copy)]
@@ -104,6 +108,24 @@ impl Finding {
 }
 
 impl Context<'_> {
+    /// How much better `value` is than `other`.
+    pub(super) fn gain(&self, value: f64, other: f64) -> f64 {
+        match self.candidate.metric.direction {
+            Direction::Lower => other - value,
+            _ => value - other,
+        }
+    }
+
+    /// The least gain that matters.
+    pub(super) fn material_gain(&self) -> f64 {
+        MATERIAL * if self.candidate.metric.is_bounded_by_one() { 1.0 } else { self.value.abs() }
+    }
+
+    /// Whether the value rests on a fault, without which it is `corrected`.
+    pub(super) fn falls_to(&self, corrected: f64) -> bool {
+        self.gain(self.value, corrected) > self.material_gain()
+    }
+
     /// A model's score counts as held-out unless the claim says otherwise.
     pub fn asserts(&self, assertion: Assertion) -> bool {
         let is_in_sample =

@@ -15,8 +15,8 @@ use super::sheet::{Sheet, files_of};
 use super::{Case, Family, Review};
 use crate::contract::Corpus;
 use crate::text::Assertion::{Generalises, HeldOut, LeakFree, ZeroShot};
-use crate::validity::Strength;
 use crate::validity::observed::without_rows;
+use crate::validity::{Finding, Strength};
 
 pub(super) const FAMILY: Family =
     Family { id: "contamination", contradicts: &[HeldOut, ZeroShot, LeakFree, Generalises], check };
@@ -25,6 +25,8 @@ const SHINGLE_WORDS: usize = 3;
 const BANDS: usize = 8;
 const HASHES_PER_BAND: usize = 4;
 const NEAR_JACCARD: f64 = 0.8;
+/// A smaller share of near copies is the stray likeness that a large corpus has.
+const WIDESPREAD: f64 = 0.1;
 const USUAL_COLUMNS: [&str; 6] = ["text", "prompt", "question", "input", "item", "problem"];
 
 /// The evaluation items that the corpus has, by their row.
@@ -62,12 +64,22 @@ fn check(case: &Case) -> Result<Review> {
         let next = "Drop those items from the evaluation, or from the corpus and retrain.";
         Some(FAMILY.finding(strength, summary, next).corrected_to(corrected))
     };
+    let is_widespread = near.len() as f64 >= WIDESPREAD * *items as f64;
     let findings = [
         finding(exact, Strength::Authoritative, "in"),
-        finding(near, Strength::Soft, "near copies of texts in"),
+        finding(near, Strength::Soft, "near copies of texts in")
+            .map(|it| weighed(case, it, is_widespread)),
     ];
     let pass = format!("None of the {} items in {file} is in {}.", count(*items), corpus.manifest);
     Review::of(findings.into_iter().flatten(), pass)
+}
+
+/// Near copies prove nothing, but a score that rests on them is not confirmed, and nor is a claim
+/// to have none.
+fn weighed(case: &Case, near: Finding, is_widespread: bool) -> Finding {
+    let rests_on_them = near.corrected.map_or(is_widespread, |it| case.context.falls_to(it));
+    let is_denied = is_widespread && case.asserts_any(&[ZeroShot, LeakFree]);
+    if rests_on_them || is_denied { Finding { strength: Strength::Inferred, ..near } } else { near }
 }
 
 fn search(case: &Case, corpus: &Corpus) -> Result<Matches> {

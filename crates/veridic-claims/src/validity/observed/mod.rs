@@ -108,14 +108,6 @@ impl Case<'_> {
         Some(self.captured.refit(refit, self.context.candidate, self.project)?.0)
     }
 
-    /// How much better `value` is than `other`.
-    fn gain(&self, value: f64, other: f64) -> f64 {
-        match self.context.candidate.metric.direction {
-            veridic_metrics::registry::Direction::Lower => other - value,
-            _ => value - other,
-        }
-    }
-
     fn model_name(&self, trial: &Trial) -> &str {
         let model = self.captured.model_at(trial.fit);
         model.and_then(|it| it.parts.last()).map_or("the model", |it| &it.class)

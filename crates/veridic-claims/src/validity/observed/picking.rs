@@ -5,7 +5,7 @@ use veridic_metrics::registry;
 use super::{Case, PROCESS};
 use crate::Rows;
 use crate::capture::{Part, Reading, What};
-use crate::text::Assertion;
+use crate::text::{Assertion, Split};
 use crate::validity::{Context, Finding, Strength};
 
 /// The better of two is flattered too little to void it.
@@ -44,7 +44,7 @@ impl Case<'_> {
     }
 
     fn wins(&self, rivals: &[(&Reading, f64)]) -> bool {
-        let is_best = |score: f64| rivals.iter().all(|it| self.gain(it.1, score) <= 0.0);
+        let is_best = |score: f64| rivals.iter().all(|it| self.context.gain(it.1, score) <= 0.0);
         rivals.len() > 1
             && rivals
                 .iter()
@@ -84,7 +84,7 @@ fn picked_by_hand(case: &Case, is_singled_out: bool) -> Option<Finding> {
     let (reading, captured) = (case.reading, case.captured);
     let rivals = case.rivals(reading);
     let losers: Vec<_> =
-        rivals.iter().filter(|it| case.gain(case.context.value, it.1) > 0.0).collect();
+        rivals.iter().filter(|it| case.context.gain(case.context.value, it.1) > 0.0).collect();
     let last = rivals.iter().map(|it| it.0.event).max()?;
     let is_singled_out = is_singled_out
         || reading.event > last
@@ -140,7 +140,7 @@ fn best_split(case: &Case) -> Option<Finding> {
         .iter()
         .filter_map(|it| metric.compute(&it.inputs(), &whole.convention).ok())
         .collect();
-    let is_best = scores.iter().all(|&it| case.gain(it, case.context.value) <= 0.0);
+    let is_best = scores.iter().all(|&it| case.context.gain(it, case.context.value) <= 0.0);
     let printed = case
         .others
         .iter()
@@ -191,5 +191,10 @@ fn searched(case: &Case) -> Option<Finding> {
     };
     let next = "Search on the training rows, and report the winner's score on rows that the search never saw.";
     let locations = Vec::from_iter(case.at(event, "the search"));
-    Some(Finding { locations, ..case.finding(PROCESS, Strength::Soft, summary, next) })
+    // A cross-validated score is known to run high. One that is called held-out is not.
+    let claim = case.context.claim;
+    let is_denied = claim.split == Some(Split::Test) || claim.asserts(Assertion::LeakFree);
+    let strength =
+        if is_denied && search.tried >= MIN_TRIED { Strength::Inferred } else { Strength::Soft };
+    Some(Finding { locations, ..case.finding(PROCESS, strength, summary, next) })
 }

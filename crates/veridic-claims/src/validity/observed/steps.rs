@@ -43,8 +43,6 @@ const SUPERVISED: &[&str] = &[
     "TargetEncoder",
     "WOEEncoder",
 ];
-/// How far refitting an unsupervised step must move the score, or that share of an unbounded one.
-const MATERIAL: f64 = 0.01;
 const IN_A_PIPELINE: &str = "Split first and fit this step on the training rows alone, or put it in a Pipeline with the model.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,13 +116,10 @@ fn judge(case: &Case, kind: Kind, can_refit: bool) -> (Strength, Option<f64>) {
     let scores =
         refit.and_then(|it| case.captured.refit(&it, case.context.candidate, case.project));
     let value = case.context.value;
-    let least = if case.context.candidate.metric.is_bounded_by_one() {
-        MATERIAL
-    } else {
-        MATERIAL * value.abs()
-    };
+    let least = case.context.material_gain();
     let is_material = scores.is_some_and(|(clean, control)| {
-        case.gain(value, clean).min(case.gain(control.unwrap_or(value), clean)) > least
+        case.context.gain(value, clean).min(case.context.gain(control.unwrap_or(value), clean))
+            > least
     });
     let is_grave =
         kind >= Kind::Supervised || is_material || case.context.claim.asserts(Assertion::LeakFree);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Case, LEAKAGE, PROCESS, correlation};
 use crate::capture::{Ancestor, Rowwise, Sample, Table, Trial};
+use crate::text::Assertion;
 use crate::validity::{Finding, Strength};
 
 /// With fewer rows a feature can sort the classes by chance.
@@ -43,7 +44,10 @@ fn derived(case: &Case, trial: &Trial) -> Option<Finding> {
     let is_vouched_for = declared.into_iter().any(|it| table.names.get(column) == Some(it));
     let strength =
         if strength == Strength::Inferred && is_vouched_for { Strength::Soft } else { strength };
-    let refit = case.plan().filter(|it| it.source == id && strength > Strength::Soft);
+    // A near copy may be a fair predictor, but a claim to be leak-free has to say that it is.
+    let is_denied = !is_vouched_for && case.context.claim.asserts(Assertion::LeakFree);
+    let refit =
+        case.plan().filter(|it| it.source == id && (strength > Strength::Soft || is_denied));
     let corrected = refit.and_then(|mut refit| {
         refit.blank = Some(column);
         case.refit(&refit)
@@ -51,10 +55,13 @@ fn derived(case: &Case, trial: &Trial) -> Option<Finding> {
     // A pipeline may leave the column out, and then blanking it changes nothing.
     let may_be_unused = captured.model_at(trial.fit).is_some_and(drops_columns);
     if may_be_unused
-        && corrected.is_none_or(|it| case.gain(case.context.value, it) <= case.context.tolerance)
+        && corrected
+            .is_none_or(|it| case.context.gain(case.context.value, it) <= case.context.tolerance)
     {
         return None;
     }
+    let rests_on_it = is_denied && corrected.is_none_or(|it| case.context.falls_to(it));
+    let strength = if rests_on_it { strength.max(Strength::Inferred) } else { strength };
     let name = table.column_name(column);
     let next = match strength {
         Strength::Inferred => format!(

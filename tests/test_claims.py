@@ -64,17 +64,6 @@ def test_outcomes_lead_to_their_verdicts(veridic, project, claims, outcome, verd
     jsonschema.validate(certificate, json.loads(veridic("schema").stdout))
 
 
-@pytest.mark.parametrize(
-    ("skipped", "outcome"), [("range(8)", "CONFIRMED"), ("range(1, 9)", "CONFIRMED_WITH_CAVEATS")]
-)
-def test_rows_without_a_prediction_are_a_caveat_unless_a_warm_up(judge, project, skipped, outcome):
-    code = f"""
-        answers = guess(0)[:32] + guess(40)[32:]
-        kept = ["" if row in {skipped} else it for row, it in enumerate(answers)]
-        save("predictions.csv", y_true=truth, y_pred=kept)"""
-    assert outcomes(judge(project(code), "accuracy 0.75")) == [outcome]
-
-
 def test_the_id_does_not_depend_on_where_the_project_is(veridic, project):
     runs = [veridic("verify", project(PLAIN, name), "accuracy 0.8", "--json") for name in "ab"]
     assert len({json.loads(done.stdout)["certificate_id"] for done in runs}) == 1

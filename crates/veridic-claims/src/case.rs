@@ -73,14 +73,7 @@ impl<'a> Case<'a> {
     /// The likeliest offer, or the captured call behind it, which knows how its model was fitted.
     pub fn best_witness(&self) -> Option<&'a Offer> {
         let best = self.best()?;
-        let is_twin = |it: &&Offer| {
-            it.is_captured()
-                && it.candidate.rows() == best.offer.candidate.rows()
-                && it
-                    .value()
-                    .zip(best.offer.value())
-                    .is_some_and(|(a, b)| (a - b).abs() <= 1e-4 * b.abs())
-        };
+        let is_twin = |it: &&Offer| it.is_captured() && it.is_twin_of(best.offer);
         let twin = self.offers.all.iter().filter(|_| !best.offer.is_captured()).find(is_twin);
         twin.or(Some(best.offer))
     }
@@ -144,6 +137,10 @@ impl<'a> Case<'a> {
 impl Track<'_> {
     pub fn agreement(&self) -> Agreement {
         self.target.agreement(&self.values, self.varies || self.went_missing)
+    }
+
+    pub fn hangs_on_unit(&self) -> bool {
+        self.target.hangs_on_unit(self.agreement())
     }
 
     pub fn determinism(&self) -> Determinism {

@@ -5,7 +5,8 @@ use veridic_model::Agreement;
 use veridic_model::text::figure;
 
 use crate::bind::Offer;
-use crate::text::{Claim, Comparator, Written};
+use crate::scale::{self, Guess};
+use crate::text::{Claim, Comparator};
 
 /// This many runs bound 95% of a project's outcomes with 95% confidence.
 pub const ENOUGH_RUNS: usize = 59;
@@ -23,37 +24,37 @@ pub(crate) struct Target {
     metric: &'static Metric,
     /// Turns the offer's values into the claim's unit.
     pub scale: f64,
-    /// The claim has a unit of time and the values have none, so `scale` is the one that fits best.
-    pub guesses_unit: bool,
+    /// What `scale` takes for granted, where nothing shows it.
+    pub guess: Option<Guess>,
 }
 
 impl Target {
     pub fn new(claim: &Claim, offer: &Offer) -> Self {
         let (metric, number) = (offer.candidate.metric, &claim.number);
         let claimed = if metric.either_sign { number.value.abs() } else { number.value };
-        // Units lie 60 times apart or more, so choosing one cannot make a wrong figure right.
-        let distance =
-            |scale: &f64| (offer.value().unwrap_or(1.0) * scale / claimed).abs().ln().abs();
-        let scales = scales(claim, offer).into_iter();
-        let guesses_unit = matches!(number.unit, Written::Time { .. }) && scales.len() > 1;
-        let scale = scales.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(1.0);
+        let (scale, guess) = scale::nearest(claim, offer, claimed);
         let noise = noise(claimed, offer.candidate.single_precision);
         let sign = if claimed == number.value { 1.0 } else { -1.0 };
-        Self {
-            claimed,
-            comparator: claim.comparator,
-            precision: number.precision,
-            noise,
-            sign,
-            metric,
-            scale,
-            guesses_unit,
-        }
+        let (comparator, precision) = (claim.comparator, number.precision);
+        let target = Self { claimed, comparator, precision, noise, sign, metric, scale, guess };
+        let matters = |guess: &Guess| !guess.is_of_percent() || target.turns_on_scale(offer);
+        Self { guess: guess.filter(matters), ..target }
     }
 
-    /// Any bound holds in one unit and fails in another.
-    pub fn hangs_on_unit(&self) -> bool {
-        self.guesses_unit && self.comparator != Comparator::Equals
+    /// The values as they stand would give another answer, or a figure other than the claimed one.
+    fn turns_on_scale(&self, offer: &Offer) -> bool {
+        let plain = Self { scale: 1.0, ..*self };
+        offer.value().is_some_and(|it| match self.comparator {
+            Comparator::Equals => !plain.holds(it),
+            _ => plain.holds(it) != self.holds(it),
+        })
+    }
+
+    /// Another scale is as likely, and gives another answer. A figure that fits no scale is wrong
+    /// whichever is meant, but a bound holds on one and fails on another.
+    pub fn hangs_on_unit(&self, agreement: Agreement) -> bool {
+        self.guess.is_some_and(|it| it.is_open)
+            && (self.comparator != Comparator::Equals || agreement != Agreement::Outside)
     }
 
     pub fn tolerance(&self) -> f64 {
@@ -134,27 +135,6 @@ impl Target {
 pub(crate) fn is_timing(metric: &Metric) -> bool {
     metric.family == Family::Engineering
         && metric.inputs.iter().any(|role| role.is_own_sample() || role.name() == "duration")
-}
-
-fn scales(claim: &Claim, offer: &Offer) -> Vec<f64> {
-    let (metric, is_exact) = (offer.candidate.metric, claim.comparator == Comparator::Equals);
-    match (claim.number.unit, metric.unit, offer.seconds) {
-        (Written::Time { seconds }, Unit::Time | Unit::Input, Some(own)) => vec![own / seconds],
-        (Written::Time { seconds }, Unit::Time | Unit::Input, None) => {
-            [seconds, 1.0, 1e-3, 1e-6, 1e-9].map(|own| own / seconds).into()
-        }
-        (_, Unit::PerTime, Some(own)) => vec![1.0 / own],
-        (_, Unit::PerTime, None) | (Written::Plain, Unit::Time, _) if is_exact => vec![1.0, 1e3],
-        (Written::Percent, Unit::Percent, _) => vec![0.01],
-        (Written::Percent, Unit::BasisPoints, _) => vec![1e-4],
-        (Written::Percent, Unit::Input, _) => vec![1.0, 0.01],
-        (Written::Plain, Unit::Fraction, _) if is_exact => vec![1.0, 100.0],
-        (Written::Plain, Unit::Fraction, _) if claim.number.value.abs() > 1.0 => vec![100.0],
-        _ => vec![1.0],
-    }
-    .into_iter()
-    .filter(|&scale| scale != 100.0 || !metric.is_bounded_by_one())
-    .collect()
 }
 
 fn noise(value: f64, is_single_precision: bool) -> f64 {

@@ -1,10 +1,9 @@
 //! The claims to judge: those given, else the contract's, else those that the project makes.
 
 use veridic_metrics::registry::{self, Named};
-use veridic_model::text::did_you_mean;
+use veridic_model::text::{counted, did_you_mean};
 use veridic_model::{Error, Location, Result, bail};
 
-use crate::Request;
 use crate::bind::words;
 use crate::contract::{Contract, MetricEntry};
 use crate::defined::Defined;
@@ -12,8 +11,11 @@ use crate::evidence::Evidence;
 use crate::question::Question;
 use crate::run::Project;
 use crate::text::{self, Claim, Document, Found};
+use crate::{Request, passage};
 
-/// A larger file holds data, not results.
+/// Of the claims in committed files. Any more keep the project from being confirmed.
+const MOST_COMMITTED: usize = 1_000;
+/// A larger output holds data, not results.
 const LARGEST_DOCUMENT: u64 = 64 << 10;
 const MOST_DOCUMENTS: usize = 32;
 const LONGEST_TITLE: usize = 80;
@@ -121,23 +123,31 @@ fn unclaimed<'a>(named: Named) -> Option<Question<'a>> {
     Some(Question { is_claimed: false, ..Question::new(claim) })
 }
 
-/// The claims in the README and result files as committed, then those that the run put out.
+/// The claims in the README and result files as committed, then those that the run put out, and
+/// the committed files that may hold more.
 pub(crate) fn found<'a>(
     project: &Project,
     evidence: &Evidence,
     only: Option<&Named>,
-) -> Vec<Question<'a>> {
-    let committed = committed(project).into_iter().map(|it| (it, false));
+) -> (Vec<Question<'a>>, Vec<Unread>) {
+    let Committed { claims, mut unread } = evidence.committed(project).clone();
+    let committed = claims.into_iter().map(|it| (it, false));
     let put_out = evidence.figures.all.iter().map(|it| ((it.claim.clone(), it.at.clone()), true));
     let mut questions: Vec<Question> = Vec::new();
     for ((claim, at), is_output) in committed.chain(put_out) {
-        let question = Question { found_at: Some(at), is_output, ..Question::new(claim) };
+        let question = Question { found_at: Some(at.clone()), is_output, ..Question::new(claim) };
         let is_wanted = only.is_none_or(|it| question.claim.metric == Some(it.metric));
-        if is_wanted && !questions.iter().any(|known| known.says_the_same_as(&question)) {
+        if !is_wanted || questions.iter().any(|known| known.says_the_same_as(&question)) {
+            continue;
+        }
+        if is_output || questions.len() < MOST_COMMITTED {
             questions.push(question);
+        } else if unread.iter().all(|it| it.file != at.file) {
+            let why = format!("the project has over {}", counted(MOST_COMMITTED, "claim"));
+            unread.push(Unread { file: at.file, why });
         }
     }
-    questions
+    (questions, unread)
 }
 
 /// Numbers to reproduce when nothing is claimed.
@@ -150,19 +160,41 @@ pub(crate) fn unclaimed_metrics<'a>(only: Option<&Named>) -> Vec<Question<'a>> {
     }
 }
 
-pub(crate) fn committed(project: &Project) -> Vec<(Claim, Location)> {
-    let is_result = |name: &&str| {
-        name.matches('/').count() <= 2
-            && words::any_in(&words::of([name]), RESULTS)
-            && project.original(name).is_some_and(is_small)
-    };
+/// What the README and the result files say, as committed.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Committed {
+    pub claims: Vec<(Claim, Location)>,
+    unread: Vec<Unread>,
+}
+
+/// A committed file that may hold claims which are not judged.
+#[derive(Debug, Clone)]
+pub(crate) struct Unread {
+    pub file: String,
+    pub why: String,
+}
+
+pub(crate) fn committed(project: &Project) -> Committed {
+    let is_result =
+        |name: &&str| name.matches('/').count() <= 2 && words::any_in(&words::of([name]), RESULTS);
     let mut names: Vec<&str> =
         project.files().filter(|name| kind_of(name).is_some()).filter(is_result).collect();
     names.sort_by_key(|name| !name.to_lowercase().starts_with("readme"));
-    let texts =
-        names.into_iter().take(MOST_DOCUMENTS).filter_map(|name| Some((name, project.text(name)?)));
-    let read = |(name, text): (_, String)| project.defined.found(&text, |it| claims_in(name, it));
-    texts.flat_map(read).collect()
+    let mut all = Committed::default();
+    for name in names {
+        let unread = |why: &str| Unread { file: name.to_owned(), why: why.to_owned() };
+        let Some(Ok(bytes)) = project.original(name).map(passage::bytes_of) else {
+            all.unread.push(unread("it is over 64 MiB, or cannot be read"));
+            continue;
+        };
+        let text = String::from_utf8_lossy(&bytes);
+        let claims = project.defined.found(&text, |it| claims_in(name, it));
+        if claims.len() >= text::MOST_CLAIMS {
+            all.unread.push(unread("it has too many figures"));
+        }
+        all.claims.extend(claims);
+    }
+    all
 }
 
 /// The README that names the project in its first heading, and that name.
@@ -188,7 +220,8 @@ pub(crate) fn put_out(run: &crate::run::Run) -> Vec<(Claim, Location)> {
     let is_document =
         |name: &&String| kind_of(name).is_some() && run.file(name).is_ok_and(|it| is_small(&it));
     let names = run.written.iter().filter(is_document).take(MOST_DOCUMENTS);
-    let saved = names.filter_map(|name| Some(claims_in(name, &run.text(name).ok()?))).flatten();
+    let saved =
+        names.filter_map(|name| Some(claims_in(name, &run.masked(run.text(name).ok()?)))).flatten();
     // Results come last, after any progress lines.
     let start =
         run.stdout.floor_char_boundary(run.stdout.len().saturating_sub(LARGEST_DOCUMENT as usize));

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
+use std::sync::OnceLock;
 
 use veridic_model::Result;
 
@@ -9,6 +10,7 @@ use crate::bind::words::Words;
 use crate::bind::{Figures, Shelf, Stock};
 use crate::capture::Captured;
 use crate::contract::Contract;
+use crate::discover::{self, Committed};
 use crate::literal::Literals;
 use crate::question::Question;
 use crate::run::{Project, Run, Variation};
@@ -22,6 +24,7 @@ pub(crate) struct Evidence<'a> {
     pub contract: Option<&'a Contract>,
     pub memo: Memo,
     stock: Stock,
+    committed: OnceLock<Committed>,
 }
 
 impl<'a> Evidence<'a> {
@@ -43,7 +46,12 @@ impl<'a> Evidence<'a> {
             contract,
             memo: Memo::default(),
             stock,
+            committed: OnceLock::new(),
         })
+    }
+
+    pub fn committed(&self, project: &Project) -> &Committed {
+        self.committed.get_or_init(|| discover::committed(project))
     }
 
     /// Says which claims will be asked, so that only the columns they need are read.

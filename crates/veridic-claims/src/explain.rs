@@ -9,7 +9,7 @@ use crate::compare::Target;
 use crate::evidence::Evidence;
 use crate::run::Project;
 use crate::text::{Claim, Comparator};
-use crate::{Origin, Rows, discover};
+use crate::{Origin, Rows};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Explanation {
@@ -265,12 +265,12 @@ fn stale(case: &Case, evidence: &Evidence, project: &Project) -> Option<Explanat
     let file = match table.map(|it| it.candidate.origin) {
         Some(Origin::Tables { files, .. }) => files.join(" and "),
         _ => {
-            let is_it = |(own, at): &(Claim, Location)| {
+            let is_it = |(own, at): &&(Claim, Location)| {
                 own.metric == claim.metric
                     && bind::are_alike(&own.number, &claim.number)
                     && !at.file.to_lowercase().contains("readme")
             };
-            discover::committed(project).into_iter().find(is_it)?.1.file
+            evidence.committed(project).claims.iter().find(is_it)?.1.file.clone()
         }
     };
     let text = format!(

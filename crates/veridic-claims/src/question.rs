@@ -12,6 +12,8 @@ use crate::text::{Assertion, Claim, Comparator, SUMMARIES, Split, Written};
 const SCORES: [&str; 6] = ["accuracy", "r2", "auc", "f1", "rmse", "mae"];
 
 const AGAINST: &str = "than vs versus against over above below to beat beating outperform relative";
+/// These may stand between a baseline and its figure.
+const TYING: &str = "the a of is was for s its score class level model test";
 const LATER: &str = "after new optimized optimised improved candidate post patched";
 
 #[derive(Debug, Clone)]
@@ -60,6 +62,13 @@ impl Question<'_> {
             && self.claim.metric.is_some_and(Metric::is_specialist)
     }
 
+    /// A specialist name of one word, such as "duration", is as often an everyday word.
+    pub fn surely_names_a_metric(&self) -> bool {
+        let name = &self.claim.quantity;
+        let is_a_term = name.contains([' ', '-']) || !name.contains(char::is_lowercase);
+        self.claim.metric.is_some_and(|it| !it.is_specialist() || (is_a_term && !self.is_output))
+    }
+
     /// The metrics that "test score" or "mean CV score" may stand for, if the project computed them.
     pub fn stand_ins(&self) -> Vec<&'static Metric> {
         let is_open = self.claim.metric.is_none_or(|it| it.id == "column_mean");
@@ -91,6 +100,24 @@ impl Question<'_> {
             && words::models(&self.words).is_empty()
     }
 
+    /// The figure is that of a baseline which a result is set against: "above the baseline of 0.2",
+    /// "vs the 0.2 baseline". In "alpha over the benchmark of 2%" it is the result's.
+    pub fn is_of_a_rival(&self) -> bool {
+        let Some((lead, rest)) = self.claim.text.split_once(&self.claim.number.text) else {
+            return false;
+        };
+        let (lead, name) = (words::split(lead), words::split(&self.claim.quantity));
+        let is_telling = |word: &&String| !words::is_in(word, TYING) && !name.contains(word);
+        let own = lead.split(|word| words::is_in(word, AGAINST)).next().unwrap_or_default();
+        let beside = [lead.iter().rfind(is_telling), words::split(rest).iter().find(is_telling)]
+            .map(|it| words::of(it));
+        let is_named_first = own.iter().any(|word| name.contains(word));
+        beside.iter().any(words::names_a_baseline)
+            && !is_named_first
+            && self.claim.number.unit != Written::Times
+            && words::models(&self.spoken()).is_empty()
+    }
+
     /// The claim has every word of a value, such as a region or a class.
     pub fn names(&self, value: &str) -> bool {
         let parts = words::split(value);
@@ -114,6 +141,7 @@ impl Question<'_> {
         (a.metric, &a.convention, a.split, a.comparator)
             == (b.metric, &b.convention, b.split, b.comparator)
             && crate::bind::are_alike(&a.number, &b.number)
+            && (other.is_output || a.implies(b))
             && (other.subject() == self.subject()
                 || (other.is_output && other.subject().is_subset(&self.subject())))
     }

@@ -1,17 +1,22 @@
 //! Everything that stands against a number which reproduces.
 
 use veridic_metrics::registry::Role;
+use veridic_model::text::{count, counted};
 use veridic_model::{Agreement, Category, Check, Objection, Outcome, Status};
 
 use crate::bind::{self, Offer};
 use crate::case::{Case, Track};
+use crate::contract::NaPolicy;
 use crate::evidence::Evidence;
 use crate::lookahead::Probes;
 use crate::run::Project;
 use crate::scramble::Scrambler;
-use crate::text::{Assertion, Claim};
+use crate::text::Assertion;
 use crate::validity::{self, Context, Finding, Report, Strength};
-use crate::{Origin, Rows, literal};
+use crate::{Origin, Rows, details, literal};
+
+/// Skipping up to this share of the rows moves a share of right answers by a point at most.
+const FEW_SKIPPED: f64 = 0.01;
 
 #[derive(Default)]
 pub(crate) struct Scrutiny {
@@ -56,16 +61,16 @@ impl Scrutiny {
         findings.extend(
             [
                 project.defined.unmoved(best, context.claim),
-                spread(best, context.claim),
                 misreported(best, value),
                 fitted(best.offer, &context),
-                unanswered(best.offer),
+                unanswered(case, best.offer, evidence),
                 earlier(case),
                 unheard_of(case, best.offer, evidence),
             ]
             .into_iter()
             .flatten(),
         );
+        findings.extend(details::findings(best, context.claim, evidence));
         let mut probed = probes.report(context.candidate.metric, value, context.tolerance);
         let stands = findings.iter().all(|it| it.objection(&context) < Objection::Authoritative);
         if stands && context.asserts(Assertion::HeldOut) {
@@ -220,11 +225,38 @@ fn fitted(offer: &Offer, context: &Context) -> Option<Finding> {
 }
 
 /// A model that skips the hard rows scores well on the rest.
-fn unanswered(offer: &Offer) -> Option<Finding> {
-    let rows = veridic_model::text::counted(offer.unanswered, "row");
-    let summary = format!("The figure leaves out {rows} with a true value and no prediction.");
-    let fix = "Predict every row, or state the share that was predicted beside the figure.";
-    finding("missing_predictions", Strength::Soft, summary, fix).filter(|_| offer.unanswered > 0)
+fn unanswered(case: &Case, best: &Offer, evidence: &Evidence) -> Option<Finding> {
+    // A call may have been given the rows that were left, while its file shows the gaps.
+    let twins = case.offers.all.iter().filter(|it| best.is_captured() && it.is_twin_of(best));
+    let offer = [best].into_iter().chain(twins).find(|it| it.unanswered.count() > 0)?;
+    let (gaps, scored) = (offer.unanswered, offer.candidate.rows());
+    let all = scored + gaps.count();
+    let is_material = gaps.skipped as f64 > FEW_SKIPPED * (scored + gaps.skipped) as f64;
+    let strength = match is_material && !drops_by_contract(offer, evidence) {
+        true => Strength::Inferred,
+        false => Strength::Soft,
+    };
+    let summary = format!(
+        "The figure leaves out {} of {}, with a true value and no prediction.",
+        count(gaps.count()),
+        counted(all, "row")
+    );
+    let fix = format!(
+        "Predict every row, add \"on {}\" to the claim, or declare `na_policy: drop` for the \
+         column in verify.yaml.",
+        counted(scored, "row")
+    );
+    finding("missing_predictions", strength, summary, &fix)
+        .filter(|_| !case.question.claim.states_coverage(scored, all))
+}
+
+fn drops_by_contract(offer: &Offer, evidence: &Evidence) -> bool {
+    let Origin::Tables { files, .. } = &offer.candidate.origin else { return false };
+    let artifacts = evidence.contract.iter().flat_map(|it| &it.artifacts);
+    let declared = artifacts.filter(|it| files.iter().any(|file| *it.path == **file));
+    declared.flat_map(|it| &it.columns).any(|(name, column)| {
+        column.na_policy == NaPolicy::Drop && offer.candidate.columns.values().any(|it| it == name)
+    })
 }
 
 /// The A of "from A to B".
@@ -249,25 +281,6 @@ fn unstated(offer: &Offer) -> Option<Finding> {
         offer.inferred_convention.as_ref()?
     );
     finding("convention", Strength::Soft, summary, "State that convention beside the figure.")
-}
-
-/// People write one deviation, two, or the standard error after "±".
-fn spread(best: &Track, claim: &Claim) -> Option<Finding> {
-    let (candidate, stated) = (&best.offer.candidate, claim.spread.as_ref()?);
-    let values = candidate.fold_values(&candidate.convention).ok().filter(|it| it.len() > 1)?;
-    let (count, mean) = (values.len() as f64, best.offer.value()?);
-    let squares: f64 = values.iter().map(|it| (it - mean).powi(2)).sum();
-    let deviations =
-        [count, count - 1.0].map(|divisor| (squares / divisor).sqrt() * best.target.scale);
-    let multiples = [1.0, 1.96, 2.0].into_iter().flat_map(|it| [it, it / count.sqrt()]);
-    let mut usual = multiples.flat_map(|times| deviations.map(|it| it * times));
-    let summary = format!(
-        "The folds' standard deviation is {}, not {}.",
-        veridic_model::text::figure(deviations[0]),
-        stated.text
-    );
-    finding("spread", Strength::Soft, summary, "Correct the figure after the ±.")
-        .filter(|_| !usual.any(|it| (it - stated.value).abs() <= stated.precision))
 }
 
 fn misreported(best: &Track, value: f64) -> Option<Finding> {

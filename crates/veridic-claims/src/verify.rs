@@ -15,8 +15,9 @@ use crate::case::Case;
 use crate::compare::{ENOUGH_RUNS, FEWEST_RUNS};
 use crate::contract::{self, Contract};
 use crate::defined::Defined;
+use crate::discover::Unread;
 use crate::evidence::Evidence;
-use crate::judge::judge;
+use crate::judge::{judge, unjudged};
 use crate::lookahead::Probes;
 use crate::question::Question;
 use crate::run::{Project, Variation};
@@ -27,9 +28,12 @@ use crate::{Recorded, Request, Rows, cross_engine, discover, text};
 /// A project whose result varies is run again for this long, and at least six times.
 const REPEAT_BUDGET: Duration = Duration::from_secs(20);
 
-const MOST_FOUND_CLAIMS: usize = 100;
+/// Of the figures that the run puts out.
+const MOST_OUTPUT_CLAIMS: usize = 100;
 /// Of the figures that are left out.
 const MOST_NAMED: usize = 3;
+
+type Bound<'a> = (Question<'a>, Offers);
 
 /// Judges a project's claims. An error means bad usage or input, and is never a verdict.
 pub fn verify(request: &Request, progress: &dyn Progress) -> Result<Certificate> {
@@ -79,7 +83,8 @@ pub(crate) fn examine_unless<T>(
     readings.extend(project.readings());
     readings.extend(request.withheld_secrets(contract));
     readings.extend(project.defined.readings());
-    let (questions, offers) = bind_all(request, stated, &project, &mut first, &mut readings)?;
+    let (bound, unread) = bind_all(request, stated, &project, &mut first, &mut readings)?;
+    let (questions, offers): (Vec<_>, Vec<_>) = bound.into_iter().unzip();
     let mut cases: Vec<Case> = questions
         .iter()
         .zip(&offers)
@@ -97,7 +102,7 @@ pub(crate) fn examine_unless<T>(
     runs.until_settled(&mut cases, &questions, &first, progress)?;
 
     progress.stage("Checking validity", 0);
-    let mut checks = vec![run_check(&first, &runs, cases.is_empty())];
+    let mut checks = vec![run_check(&first, &runs, cases.is_empty() && unread.is_empty())];
     let probes = Probes::new(&project, &first.run, &runs.variation.remove);
     let scrambler = Scrambler::new(&project, &first, &runs.variation, &questions);
     let mut claims = Vec::new();
@@ -115,6 +120,10 @@ pub(crate) fn examine_unless<T>(
             }
         }
     }
+    for (claim, check) in unread.iter().map(|it| unjudged(it, &first, &project)) {
+        claims.push(claim);
+        checks.push(check);
+    }
     runs.time_limited |= probes.time_limited() || scrambler.time_limited();
     checks.sort_by_key(|check| check.category);
     readings.extend(runs.readings());
@@ -123,7 +132,7 @@ pub(crate) fn examine_unless<T>(
     certificate.outcome =
         Some(Outcome::headline(&Vec::from_iter(claims.iter().map(|it| it.outcome))));
     certificate.claims = claims;
-    finish(certificate.seal()?, &project, &cases)
+    finish(certificate.seal_without(&project.secrets)?, &project, &cases)
 }
 
 /// Only once the word has proved to be no column, since a column may have any name.
@@ -144,26 +153,28 @@ pub(crate) fn folder_of(project: &Path) -> &Path {
 }
 
 /// The claims, each with its offers. Stray figures that nothing backs are not held against a
-/// project that has claims of its own.
+/// project that has claims of its own. A committed claim that is past a limit is.
 fn bind_all<'a>(
     request: &Request,
     stated: Vec<Question<'a>>,
     project: &Project,
     evidence: &mut Evidence,
     readings: &mut Vec<Reading>,
-) -> Result<(Vec<Question<'a>>, Vec<Offers>)> {
+) -> Result<(Vec<Bound<'a>>, Vec<Unread>)> {
     if !stated.is_empty() {
-        return Ok(with_offers(stated, evidence).into_iter().unzip());
+        return Ok((with_offers(stated, evidence), Vec::new()));
     }
     let only = discover::metric(request, &project.defined)?;
-    let mut found = discover::found(project, evidence, only.as_ref());
+    let (mut found, unread) = discover::found(project, evidence, only.as_ref());
+    let most = found.iter().filter(|it| !it.is_output).count() + MOST_OUTPUT_CLAIMS;
+    let surplus = found.len().saturating_sub(most);
+    found.truncate(most);
     let all: Vec<_> = found.iter().map(|it| (it.claim.text.clone(), it.found_at.clone())).collect();
-    found.truncate(MOST_FOUND_CLAIMS);
     let is_bound = |(question, offers): &(Question, Offers)| {
         Choice::new(question, &offers.all).likely.iter().any(|it| it.is_firm())
     };
     let mut bound = with_offers(found, evidence);
-    bound.retain(|it| it.0.claim.metric.is_some_and(|it| !it.is_specialist()) || is_bound(it));
+    bound.retain(|it| it.0.surely_names_a_metric() || is_bound(it));
     if bound.iter().any(|it| !it.0.is_output || is_bound(it)) {
         bound.retain(|it| {
             !it.0.is_output
@@ -176,7 +187,8 @@ fn bind_all<'a>(
         bound.iter().any(|(it, _)| it.claim.text == text && it.found_at == *at)
     };
     let others = all.iter().filter(|(text, at)| !is_kept(text, at));
-    readings.extend(left_out(&Vec::from_iter(others.map(|(text, _)| format!("\"{text}\"")))));
+    readings
+        .extend(left_out(&Vec::from_iter(others.map(|(text, _)| format!("\"{text}\""))), surplus));
     if bound.is_empty() {
         bound = with_offers(discover::unclaimed_metrics(only.as_ref()), evidence);
         bound.retain(|it| only.is_some() || is_bound(it));
@@ -184,14 +196,20 @@ fn bind_all<'a>(
         let family = bound.first().and_then(|it| it.0.claim.metric).map(|it| it.family);
         bound.retain(|it| it.0.claim.metric.map(|it| it.family) == family);
     }
-    Ok(bound.into_iter().unzip())
+    Ok((bound, unread))
 }
 
-fn left_out(quotes: &[String]) -> Option<Reading> {
+fn left_out(quotes: &[String], surplus: usize) -> Option<Reading> {
     let (named, rest) = quotes.split_at(quotes.len().min(MOST_NAMED));
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    let text = format!("{}{more}, with no raw values to recompute from", named.join(", "));
-    (!named.is_empty()).then(|| Reading::new(Reading::LEFT_OUT, text))
+    let unbound = format!("{}{more}, with no raw values to recompute from", named.join(", "));
+    let late = format!(
+        "{} of the output, past its first {MOST_OUTPUT_CLAIMS}",
+        counted(surplus, "figure")
+    );
+    let parts = [(!named.is_empty()).then_some(unbound), (surplus > 0).then_some(late)];
+    let text = Vec::from_iter(parts.into_iter().flatten()).join("; ");
+    (!text.is_empty()).then(|| Reading::new(Reading::LEFT_OUT, text))
 }
 
 /// A run that prints its training score beside its held-out one does not pass it off as held out.
@@ -212,10 +230,7 @@ fn excuse_training_score(question: &mut Question, offers: &Offers) {
     }
 }
 
-fn with_offers<'a>(
-    questions: Vec<Question<'a>>,
-    evidence: &mut Evidence,
-) -> Vec<(Question<'a>, Offers)> {
+fn with_offers<'a>(questions: Vec<Question<'a>>, evidence: &mut Evidence) -> Vec<Bound<'a>> {
     evidence.expect(&questions);
     let offers: Vec<_> = questions.iter().map(|it| bind::gather(it, evidence)).collect();
     questions.into_iter().zip(offers).collect()

@@ -355,10 +355,15 @@ fn doubt(question: &Question, best: &Offer, offers: &[Offer]) -> Option<String> 
     if question.claim.metric.is_none() && !is_printed(best) {
         return Some("the claim does not say that it is a total".into());
     }
-    let folds = best.candidate.folds.len();
-    if question.claim.folds.is_some_and(|it| folds > 1 && !folds.is_multiple_of(it.max(1) as usize))
-    {
-        return Some(format!("they fall into {folds} folds"));
+    if best.has_other_folds_than(&question.claim) {
+        return Some(format!("they fall into {} folds", best.candidate.folds.len()));
+    }
+    // A project's only model may be its baseline, so the values stay, but they refute nothing.
+    let is_called_so = question.is_of_a_baseline()
+        && best.candidate.scores_a_model()
+        && words::any_in(&question.wording, "baseline dummy majority");
+    if (is_called_so || question.is_of_a_rival()) && !words::names_a_baseline(&best.all_words()) {
+        return Some("nothing shows that they are a baseline's".into());
     }
     if question.split() == Some(Split::Train) && best.rows().is_none() {
         return Some("nothing shows that they are training rows".into());

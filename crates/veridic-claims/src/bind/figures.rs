@@ -112,6 +112,16 @@ impl Figures {
         }
     }
 
+    /// The run computed and printed this number, to these digits or more.
+    pub fn shows(&self, number: &Number, literals: &Literals) -> bool {
+        let written = digits_in(&number.text).first().map_or(number.value, |it| it.size);
+        let is_it = |size: f64| (size - number.value.abs()).abs() <= number.precision;
+        let percent = if number.unit == Written::Percent { 0.01 } else { 1.0 };
+        let is_shown = self.shown.iter().any(|(it, _)| is_it(it.size) || is_it(it.size * percent));
+        // A constant of one or two digits is among the lines that are shown.
+        is_shown && !literals.code().any(|code| digits_in(code).iter().any(|it| it.size == written))
+    }
+
     /// The line that shows the claimed number, to three digits or more.
     pub fn showing(&self, target: &Target) -> Option<&str> {
         let is_it = |it: &Digits| {
@@ -170,11 +180,13 @@ impl Figures {
             if !target.equals(value) || (needs_digits && !is_convincing) {
                 continue;
             }
-            if let (Written::Time { seconds }, Unit::Time | Unit::Input) =
-                (number.unit, metric.unit)
-            {
-                offer.seconds = Some(seconds * target.scale);
-            }
+            offer.seconds = match (number.unit, metric.unit) {
+                (Written::Time { seconds }, Unit::Time | Unit::Input) => {
+                    Some(seconds * target.scale)
+                }
+                (_, Unit::PerTime) => Some(1.0 / target.scale),
+                _ => offer.seconds,
+            };
             offer.reported = Some(number.value / target.scale);
             let is_captured = offer.is_captured();
             let candidate = &mut offer.candidate;

@@ -19,7 +19,7 @@ pub(crate) use choose::Choice;
 pub(crate) use figures::{Figure, Figures, are_alike, is_convincing};
 pub use table::suggest::{Fit, fitting_metrics};
 pub(crate) use table::{
-    LabelColumn, MOST_CLASSES, NANOS_PER_DAY, Shelf, Stock, is_table, label_column,
+    LabelColumn, MOST_CLASSES, NANOS_PER_DAY, Shelf, Stock, Unanswered, is_table, label_column,
 };
 use words::Words;
 
@@ -53,8 +53,7 @@ pub(crate) struct Offer {
     pub is_whole_columns: bool,
     /// The names and the values of its columns fit their roles.
     pub is_well_named: bool,
-    /// The rows that were left out because they have a truth and no prediction.
-    pub unanswered: usize,
+    pub unanswered: Unanswered,
     /// The figure that the project printed or saved for it.
     pub reported: Option<f64>,
     /// The settings, other than the defaults, under which it gives the project's own figure.
@@ -75,7 +74,7 @@ impl Offer {
             is_conjecture: false,
             is_whole_columns: false,
             is_well_named: false,
-            unanswered: 0,
+            unanswered: Unanswered::default(),
             reported: None,
             inferred_convention: None,
             value: OnceLock::new(),
@@ -127,6 +126,18 @@ impl Offer {
         earlier
             .zip(self.value())
             .is_some_and(|(claim, value)| Target::new(&claim, self).equals(value))
+    }
+
+    /// The claim states a number of folds that these are no repeats of.
+    pub fn has_other_folds_than(&self, claim: &Claim) -> bool {
+        let folds = self.candidate.folds.len();
+        claim.folds.is_some_and(|it| folds > 1 && !folds.is_multiple_of(it.max(1) as usize))
+    }
+
+    /// The two give one number from as many rows, as a call does and the file saved beside it.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.candidate.rows() == other.candidate.rows()
+            && self.value().zip(other.value()).is_some_and(|(a, b)| (a - b).abs() <= 1e-4 * b.abs())
     }
 
     /// The rows as observed, else as the project names them.

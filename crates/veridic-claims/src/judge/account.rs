@@ -6,6 +6,7 @@ use veridic_model::{Agreement, Determinism, Grade, Location, Objection, Outcome}
 use super::Hearing;
 use crate::case::Track;
 use crate::compare;
+use crate::scale::Guess;
 use crate::validity::Finding;
 
 const SAVE_RAW_VALUES: &str = "Have the run save the raw values as a CSV file with plain column \
@@ -13,10 +14,6 @@ const SAVE_RAW_VALUES: &str = "Have the run save the raw values as a CSV file wi
 
 const SAVE_THOSE_ROWS: &str = "Have the run save exactly the rows behind its figure, and name that \
     file and its columns under `metrics` in verify.yaml.";
-
-const NO_UNIT: &str = "Nothing shows which unit of time those values are in.";
-const NAME_THE_UNIT: &str = "Put the unit in the column's name, as in `latency_ms`, or have the run \
-    print the figure with its unit.";
 
 /// What is said of an outcome.
 #[derive(Default)]
@@ -178,9 +175,9 @@ impl Hearing<'_> {
                 reason,
                 "Name the model, column, split or group in the claim.",
             )
-        } else if best.target.hangs_on_unit() {
-            let reason = format!("{found}, but {}", continuing(NO_UNIT));
-            Account::lacking("the unit of the values", reason, NAME_THE_UNIT)
+        } else if let Some(guess) = best.target.guess.filter(|_| best.hangs_on_unit()) {
+            let reason = format!("{found}, but {}", continuing(guess.why()));
+            Account::lacking("the unit of the figure and of the values", reason, guess.fix())
         } else if best.agreement() == Agreement::Unsettled {
             let reason = format!("{found}, but {}", continuing(&variation(best)));
             Account::lacking(
@@ -212,11 +209,16 @@ impl Hearing<'_> {
         }
     }
 
+    /// The guess at a unit that a match rests on.
+    fn guess(&self) -> Option<Guess> {
+        self.case.best()?.target.guess.filter(|_| self.grounds.agreement == Agreement::Within)
+    }
+
     fn weakness(&self) -> String {
-        match &self.case.choice.doubt {
-            Some(doubt) => format!("Those values may not be the ones meant: {doubt}."),
-            None if self.case.best().is_some_and(|it| it.target.guesses_unit) => NO_UNIT.to_owned(),
-            None => {
+        match (&self.case.choice.doubt, self.guess()) {
+            (Some(doubt), _) => format!("Those values may not be the ones meant: {doubt}."),
+            (None, Some(guess)) => guess.why().to_owned(),
+            _ => {
                 "Nothing shows for sure that the project computes it from those columns.".to_owned()
             }
         }
@@ -224,13 +226,13 @@ impl Hearing<'_> {
 
     /// What would make a weak binding firm.
     fn firming(&self) -> &'static str {
-        match self.case.best() {
+        match (self.case.best(), self.guess()) {
             _ if self.case.choice.doubt.is_some() => {
                 "Word the claim as the project prints it, or name its file and columns under \
                  `metrics` in verify.yaml."
             }
-            Some(best) if best.target.guesses_unit => NAME_THE_UNIT,
-            Some(best) if best.offer.is_captured() => {
+            (_, Some(guess)) => guess.fix(),
+            (Some(best), _) if best.offer.is_captured() => {
                 "Pass the values to a library's function for this metric, and print its result."
             }
             _ => {

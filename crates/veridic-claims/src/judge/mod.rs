@@ -4,12 +4,13 @@ mod account;
 
 use veridic_metrics::registry::Family;
 use veridic_model::{
-    Agreement, Category, Check, Determinism, Grade, Grounds, JudgedClaim, Outcome,
+    Agreement, Category, Check, Determinism, Grade, Grounds, JudgedClaim, Objection, Outcome,
 };
 
 use crate::bind::Figure;
 use crate::case::{Case, Track};
 use crate::compare::Target;
+use crate::discover::Unread;
 use crate::evidence::Evidence;
 use crate::explain::{Explanation, Weight, explain};
 use crate::run::Project;
@@ -41,7 +42,7 @@ pub(crate) fn judge(
     let is_within = case.agreement() == Agreement::Within;
     // A figure that fits no unit is wrong whichever is meant.
     let is_doubted =
-        |it: &Track| case.choice.doubt.is_some() || (it.target.guesses_unit && is_within);
+        |it: &Track| case.choice.doubt.is_some() || (it.target.guess.is_some() && is_within);
     let grade = |it: &Track| match is_doubted(it) {
         true => it.offer.candidate.grade.min(Grade::PlausiblyBound),
         false => it.offer.candidate.grade,
@@ -59,7 +60,7 @@ pub(crate) fn judge(
         explanation: (ran && !is_within).then(|| explain(case, evidence, project)).flatten(),
         grounds: Grounds {
             ran,
-            isolated: project.tier().is_some_and(|tier| tier != veridic_sandbox::Tier::None),
+            isolated: is_isolated(project),
             grade: best.map(grade),
             agreement: case.agreement(),
             determinism: best.map_or(Determinism::Uncontrolled, Track::determinism),
@@ -72,12 +73,59 @@ pub(crate) fn judge(
         .or_else(|| hearing.unexplained());
     if hearing.contested_by.is_some()
         || scrutiny.dissent.is_some()
-        || best.is_some_and(|it| it.target.hangs_on_unit())
+        || best.is_some_and(Track::hangs_on_unit)
         || hearing.explanation.as_ref().is_some_and(|it| it.weight == Weight::Excusing)
     {
         hearing.grounds.agreement = Agreement::Unsettled;
     }
     hearing.record()
+}
+
+/// Stands for the claims of a file that was not read to its end.
+pub(crate) fn unjudged(
+    unread: &Unread,
+    evidence: &Evidence,
+    project: &Project,
+) -> (JudgedClaim, Check) {
+    let Unread { file, why } = unread;
+    let grounds = Grounds {
+        ran: evidence.run.failure.is_none(),
+        isolated: is_isolated(project),
+        grade: None,
+        agreement: Agreement::Undefined,
+        determinism: Determinism::Uncontrolled,
+        objection: Objection::None,
+    };
+    let fix = "Give the claims on the command line, or under `metrics` in verify.yaml.";
+    let claim = JudgedClaim {
+        text: format!("the rest of {file}"),
+        metric: String::new(),
+        claimed: None,
+        written: None,
+        produced: None,
+        recomputed: None,
+        outcome: Outcome::of(&grounds),
+        reason: format!("{file} may hold claims that were not judged: {why}."),
+        reading: "not read".to_owned(),
+        found_at: None,
+        tolerance: None,
+        sampling_band: None,
+        measured_band: None,
+        binding: None,
+        alternatives: Vec::new(),
+        grounds,
+        explanation: None,
+        caveats: Vec::new(),
+        fix: Some(fix.to_owned()),
+        needs: Some("the claims to judge".to_owned()),
+        unchecked: Vec::new(),
+    };
+    let check = check(&claim);
+    (claim, check)
+}
+
+fn is_isolated(project: &Project) -> bool {
+    project.tier().is_some_and(|tier| tier != veridic_sandbox::Tier::None)
 }
 
 impl<'a> Hearing<'a> {

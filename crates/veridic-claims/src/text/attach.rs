@@ -1,9 +1,9 @@
-//! What belongs to a value: its spread, its baseline and its comparator.
+//! What belongs to a value: its spread, its interval, its baseline and its comparator.
 
 use super::mark::{Mark, Marked};
 use super::values::Sentence;
 use super::vocabulary::FILLERS;
-use super::{Comparator, Number, Written};
+use super::{Comparator, Interval, Number, Written, number};
 
 impl Sentence<'_> {
     /// "0.80 ± 0.02", "0.80 (+/- 0.02)", "0.80 (sd 0.02)", "0.80 (0.02)".
@@ -31,6 +31,29 @@ impl Sentence<'_> {
             value.number = share_unit(&number, value.number.clone());
             value.spread = says_so.then(|| share_unit(&value.number, number));
         }
+    }
+
+    /// The interval at `at` belongs to the value before it, if that lies within it.
+    pub fn attach_interval(
+        &mut self,
+        at: usize,
+        level: Option<usize>,
+        inside: &[usize],
+    ) -> Option<()> {
+        // "0.79-0.87" is one word.
+        let numbers = |&it: &usize| match self.number(it) {
+            Some(number) => vec![number.clone()],
+            None => self.written(it).split('-').filter_map(number::read).collect(),
+        };
+        let mut ends = inside.iter().flat_map(numbers);
+        let (low, high) = (ends.next()?, ends.next()?);
+        let owner = self.before(level.unwrap_or(at), |it| it.value().is_none())?;
+        let level = level.and_then(|it| self.number(it)).map_or(0.95, |it| it.value);
+        let Mark::Value(value) = &mut self.marks[owner].mark else { return None };
+        let ends = [share_unit(&high, low), high].map(|it| share_unit(&value.number, it));
+        let holds_it = (ends[0].value..=ends[1].value).contains(&value.number.value);
+        let level = if level > 1.0 { level / 100.0 } else { level };
+        holds_it.then(|| value.interval = Some(Box::new(Interval { level, ends })))
     }
 
     /// "from A to B", "A → B" and "B, up from A".

@@ -23,6 +23,7 @@ pub struct Claim {
     pub baseline: Option<Number>,
     /// What follows "±".
     pub spread: Option<Number>,
+    pub interval: Option<Interval>,
     pub split: Option<Split>,
     /// The 5 of "5-fold".
     pub folds: Option<u32>,
@@ -37,6 +38,16 @@ impl Claim {
         self.assertions.contains(&assertion)
     }
 
+    /// Of two claims with alike numbers, the other has no finer digits and no details of its own.
+    pub fn implies(&self, other: &Self) -> bool {
+        let has = |own: &Option<Number>, its: &Option<Number>| its.is_none() || its == own;
+        self.number.precision <= other.number.precision
+            && (self.comparator == Comparator::Equals || self.number.value == other.number.value)
+            && has(&self.spread, &other.spread)
+            && (other.interval.is_none() || other.interval == self.interval)
+            && (other.folds.is_none() || other.folds == self.folds)
+    }
+
     /// The bare statement that a quantity equals a number.
     pub(super) fn about(quantity: &str, named: Option<Named>, number: Number) -> Self {
         Self {
@@ -49,6 +60,7 @@ impl Claim {
             number,
             baseline: None,
             spread: None,
+            interval: None,
             split: None,
             folds: None,
             assertions: Vec::new(),
@@ -71,7 +83,10 @@ impl Claim {
             && value.abs() <= 100.0
             && (value > 0.0 || metric.range[0].is_finite());
         let numbers = [Some(&mut self.number), self.baseline.as_mut(), self.spread.as_mut()];
-        for number in numbers.into_iter().flatten().filter(|number| number.unit == Written::Plain) {
+        let ends = self.interval.iter_mut().flat_map(|it| &mut it.ends);
+        for number in
+            numbers.into_iter().flatten().chain(ends).filter(|it| it.unit == Written::Plain)
+        {
             if is_percent {
                 *number = number.clone().in_unit(-2, Written::Percent);
             } else if [0.0, 1.0].contains(&number.value.abs()) {
@@ -91,6 +106,14 @@ pub struct Number {
     /// Half a unit of the last written digit, on the scale of `value`.
     pub precision: f64,
     pub unit: Written,
+}
+
+/// "95% CI 0.79 to 0.87".
+#[derive(Debug, Clone, PartialEq)]
+pub struct Interval {
+    /// 0.95 unless another is stated.
+    pub level: f64,
+    pub ends: [Number; 2],
 }
 
 /// The unit that a number was written in.

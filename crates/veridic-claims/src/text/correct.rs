@@ -7,7 +7,7 @@ use veridic_metrics::registry;
 use super::mark::{Mark, Marked, Value};
 use super::values::Sentence;
 use super::vocabulary::{FILLERS, List};
-use super::{Comparator, Number, Written};
+use super::{Number, Written};
 
 /// They add nothing to "accuracy", and name no model or group.
 const DECIDING: List = List(
@@ -65,9 +65,7 @@ impl Sentence<'_> {
         }
         let mut spent: Vec<usize> = clause.filter(|&it| it == cue || has(it, &DECIDING)).collect();
         if let Some((number, _)) = fraction {
-            let comparator = Comparator::Equals;
-            self.marks[at].mark =
-                Mark::Value(Value { number, comparator, baseline: None, spread: None });
+            self.marks[at].mark = Mark::Value(Value::of(number));
             spent.extend(at + 1..=last);
         }
         spent.into_iter().for_each(|it| self.marks[it].mark = Mark::Filler);

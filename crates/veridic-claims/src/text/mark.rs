@@ -6,7 +6,7 @@ use veridic_metrics::registry::{self, Convention, Named};
 
 use super::token::{Kind, Token};
 use super::vocabulary::{self, LONG_KNOBS};
-use super::{Assertion, Comparator, Number, Split, Written, number};
+use super::{Assertion, Comparator, Interval, Number, Split, Written, number};
 
 /// No name has more words.
 const LONGEST: usize = 7;
@@ -44,6 +44,19 @@ pub(super) struct Value {
     pub comparator: Comparator,
     pub baseline: Option<Number>,
     pub spread: Option<Number>,
+    pub interval: Option<Box<Interval>>,
+}
+
+impl Value {
+    pub fn of(number: Number) -> Self {
+        Self {
+            number,
+            comparator: Comparator::Equals,
+            baseline: None,
+            spread: None,
+            interval: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -98,10 +111,7 @@ pub(super) fn marks(text: &str, tokens: &[Token]) -> Vec<Marked> {
 
 fn single(token: &Token) -> Mark {
     match &token.kind {
-        Kind::Number(number) => {
-            let (number, comparator) = (number.clone(), Comparator::Equals);
-            Mark::Value(Value { number, comparator, baseline: None, spread: None })
-        }
+        Kind::Number(number) => Mark::Value(Value::of(number.clone())),
         Kind::Word(word) => match number::unit_named(word) {
             Some((power, unit)) => Mark::Unit(power, unit),
             None => Mark::Word(word.clone()),

@@ -11,6 +11,7 @@ mod naming;
 mod number;
 mod restate;
 mod result;
+mod sample;
 mod sentence;
 mod settings;
 #[cfg(test)]
@@ -19,12 +20,13 @@ mod token;
 mod values;
 mod vocabulary;
 
+pub(crate) use document::MOST_CLAIMS;
 pub(crate) use naming::SUMMARIES;
 pub(crate) use settings::SECONDS_PER_UNIT;
 
 use veridic_metrics::registry::{self, Named};
 
-pub use claim::{Assertion, Claim, Comparator, Document, Found, Number, Split, Written};
+pub use claim::{Assertion, Claim, Comparator, Document, Found, Interval, Number, Split, Written};
 
 /// Every claim in what somebody asked to have verified, in order.
 pub fn read_claims(text: &str) -> Vec<Claim> {

@@ -332,6 +332,7 @@ impl<'a> Reader<'a> {
         if let Some((power, unit)) = unit.filter(|_| value.number.unit == Written::Plain) {
             let convert = |number: super::Number| number.in_unit(power, unit);
             (value.number, value.spread) = (convert(value.number), value.spread.map(convert));
+            value.interval.iter_mut().for_each(|it| it.ends = it.ends.clone().map(convert));
         }
         let mut words: Vec<String> = scope.words.iter().chain(&quantity.words).cloned().collect();
         let meanings = meanings(clause, &value, quantity);
@@ -365,6 +366,7 @@ impl<'a> Reader<'a> {
             comparator: value.comparator,
             baseline: value.baseline,
             spread: value.spread,
+            interval: value.interval.map(|it| *it),
             split: scope.split,
             folds: scope.folds,
             assertions: scope.assertions,

@@ -21,6 +21,7 @@ impl Sentence<'_> {
         self.drop_intervals_and_lists();
         self.pair_splits();
         self.each_value(Self::unname_if_constrained);
+        self.each_value(Self::drop_coverage);
         self.each_value(|this, at| {
             if !this.becomes_setting(at)
                 && (this.marks[at].span.start < label_end || this.follows_knob(at))
@@ -153,6 +154,9 @@ impl Sentence<'_> {
             } else {
                 values.len() * usize::from(values.len() > 1)
             };
+            if is_interval {
+                self.attach_interval(at, level, &inside);
+            }
             for it in values[..dropped].iter().copied().chain(level) {
                 self.marks[it].mark = Mark::Filler;
             }
@@ -182,6 +186,25 @@ impl Sentence<'_> {
         let is_name = |it: usize| self.marks.get(it).is_some_and(|it| it.names().is_some());
         if at > 1 && self.written(at - 1) == "at" && is_name(at - 2) && is_name(at + 1) {
             [at - 2, at, at + 1].into_iter().for_each(|it| self.demote(it));
+        }
+    }
+
+    /// "At 60% coverage" and "on 60% of the rows" limit the figure before them.
+    fn drop_coverage(&mut self, at: usize) {
+        let lead = self.lead(at).map(|it| self.written(it)).unwrap_or_default();
+        let noun = at + 2 + usize::from(self.written(at + 2) == "the");
+        let last = match (lead.as_str(), self.written(at + 1).as_str()) {
+            ("at", "coverage") => at + 1,
+            ("on", "of")
+                if List("rows samples examples cases questions").has(&self.written(noun)) =>
+            {
+                noun
+            }
+            _ => return,
+        };
+        let is_share = self.number(at).is_some_and(|it| it.unit == Written::Percent);
+        if is_share && self.marks[..at].iter().any(|it| it.value().is_some()) {
+            self.marks[at..=last].iter_mut().for_each(|it| it.mark = Mark::Filler);
         }
     }
 

@@ -13,6 +13,7 @@ mod samples;
 mod shelf;
 pub(crate) mod suggest;
 mod terms;
+mod unanswered;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ use parts::Part;
 pub(super) use parts::{names_and_groups, periods_in};
 use shelf::{Field, Sheet};
 pub(crate) use shelf::{Shelf, Stock, is_table};
+pub(crate) use unanswered::Unanswered;
 
 use super::{Offer, RATIO_OF_SUMS, is_summary, words};
 use crate::question::Question;
@@ -162,27 +164,16 @@ fn offer(metric: &'static Metric, sheet: &Sheet, cast: &Cast, part: &Part) -> Of
         is_well_named: cast.is_firm && part.filter.is_none(),
         is_conjecture: cast.is_conjecture || part.filter.is_some(),
         is_unusual: cast.is_unusual || part.is_unusual,
-        unanswered: if is_whole { 0 } else { unanswered(metric, cast, part, sheet.rows) },
+        unanswered: if is_whole {
+            Unanswered::default()
+        } else {
+            Unanswered::of(metric, sheet, cast, part)
+        },
         is_whole_columns: candidate.rows() == sheet.rows
             && candidate.folds.len() == 1
             && fields().all(|field| sheet.fields.iter().any(|it| it.data.is(&field.data))),
         ..Offer::new(candidate)
     }
-}
-
-/// Rows before the first prediction are a forecast's warm-up or the training rows, and do not count.
-fn unanswered(metric: &Metric, cast: &Cast, part: &Part, length: usize) -> usize {
-    let column = |role| cast.picks.iter().find(|it| it.role == role).map(|it| &it.field.data);
-    let Some([Some(truth), Some(guess)]) = pairs::roles(metric).map(|it| it.map(column)) else {
-        return 0;
-    };
-    let in_fold = |rows: &Option<Vec<u32>>| {
-        let count = rows.as_ref().map_or(length, Vec::len);
-        let rows = (0..count).map(|at| rows.as_ref().map_or(at, |rows| rows[at] as usize));
-        let later = rows.skip_while(|&row| guess.is_missing(row));
-        later.filter(|&row| guess.is_missing(row) && !truth.is_missing(row)).count()
-    };
-    part.folds.iter().map(in_fold).sum()
 }
 
 /// The cast's values in some rows, without the rows that lack one. All rows are never copied.

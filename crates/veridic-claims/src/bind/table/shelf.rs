@@ -55,6 +55,11 @@ pub(crate) struct Shelf<'a> {
 }
 
 impl<'a> Shelf<'a> {
+    /// The number of rows of each table.
+    pub(crate) fn lengths(self) -> impl Iterator<Item = usize> {
+        self.sheets(true).chain(self.sheets(false)).map(|it| it.rows)
+    }
+
     pub(super) fn sheets(self, written: bool) -> impl Iterator<Item = &'a Sheet> {
         let names = self.stock.files.iter().map(|(name, _)| name);
         let wanted = names.filter(move |name| self.run.wrote(name) == written);

@@ -10,7 +10,7 @@ use super::vocabulary::{OTHER_SECTIONS, TRADING};
 use super::{Document, Found};
 
 /// Past this many claims a document is data, and the rest of it is not read.
-const MOST_CLAIMS: usize = 2_000;
+pub(crate) const MOST_CLAIMS: usize = 2_000;
 
 pub(super) fn find(text: &str, kind: Document) -> Vec<Found> {
     let has_trading = words(text).take(100_000).any(|word| TRADING.has(&word));

@@ -3,7 +3,7 @@
 use super::super::sentence::Context;
 use super::super::token::{Token, tokens};
 use super::super::vocabulary::List;
-use super::table::{MOST_ROWS, Row};
+use super::table::Row;
 use super::{Finder, opens_other_section, words};
 
 /// Results come at the start or the end of a long output.
@@ -79,7 +79,6 @@ impl Finder<'_> {
             rows.push(Row { cells, line: self.line_of(line) });
             length = at + 1;
         }
-        rows.truncate(MOST_ROWS + 1);
         (header.len() > 2 - usize::from(delimiter.is_some()) && !rows.is_empty())
             .then_some((header, rows, length))
     }

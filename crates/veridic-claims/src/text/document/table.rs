@@ -5,7 +5,7 @@ use super::super::token::{Token, tokens};
 use super::super::vocabulary::{KNOBS, LONG_KNOBS, List};
 use super::{Finder, opens_other_section, words};
 
-/// A longer table holds data.
+/// A longer table holds data, unless it was written for people and names a metric.
 pub(super) const MOST_ROWS: usize = 60;
 
 pub(super) struct Row {
@@ -25,7 +25,10 @@ impl Finder<'_> {
                 || words(title)
                     .any(|it| List("parameter hyperparameter setting option flag default").has(&it))
         };
-        if rows.len() > MOST_ROWS || header.first().is_some_and(is_settings) {
+        let mut titles = header.iter().chain(rows.iter().filter_map(|row| row.cells.first()));
+        let is_data = rows.len() > MOST_ROWS
+            && !(context.is_prose && titles.any(|it| self.names_a_metric(it)));
+        if is_data || header.first().is_some_and(is_settings) {
             return;
         }
         // scikit-learn's classification report.

@@ -94,6 +94,27 @@ def test_doubtful_stamps_warn(words, folder):
     assert words in check["summary"]
 
 
+@pytest.mark.parametrize(("name", "status"), [("score", "fail"), ("forecast", "pass")])
+def test_a_profit_from_outcomes_published_early_needs_more_evidence(name, status, folder):
+    table = prices(autocorrelation=0)
+    move = table.close.shift(-6) / table.close.shift(-1) - 1
+    events = {"published_at": table.timestamp, "event_time": table.timestamp.shift(-6), name: move}
+    pd.DataFrame(events).dropna()[::5].to_csv(folder.path / "events.csv", index=False)
+    found = folder.verify(FOLLOWER.replace("score", name), *FLAGS, table=table)
+    assert found["event_foresight"]["status"] == status
+
+
+def test_trading_ahead_of_scheduled_events_is_no_foresight(folder):
+    days = prices().timestamp
+    close = pd.Series(np.where(days.index % 10 == 3, 1.02, 0.998)).cumprod()
+    events = {"published_at": days, "event_time": days.shift(-5), "number": days.index}
+    pd.DataFrame(events)[::10].to_csv(folder.path / "events.csv", index=False)
+    source = "def signal(df):\n    return df.ev_number.diff().abs() > 0\n"
+    found = folder.verify(source, *FLAGS, table=pd.DataFrame({"timestamp": days, "close": close}))
+    assert found["metrics"]["total_return"] > 0.5
+    assert found["event_foresight"]["status"] == "pass"
+
+
 def test_a_model_and_a_grid_get_the_columns(folder):
     news(prices(), foresight=1).to_csv(folder.path / "events.csv", index=False)
     model = """

@@ -236,3 +236,76 @@ def test_a_profit_from_foreseeing_halts_needs_more_evidence(project, fall, statu
     pd.DataFrame({"timestamp": days, "close": 100 * close}).to_csv(project.prices, index=False)
     project.strategy('return df["timestamp"].diff().shift(-1) <= pd.Timedelta(days=3)')
     assert check(project.certificate(), "closure_foresight")["status"] == status
+
+
+@pytest.mark.parametrize(("fall", "status"), [(0.9, "fail"), (1.0, "pass")])
+def test_a_profit_from_foreseeing_one_symbols_halts_needs_more_evidence(project, fall, status):
+    days = pd.Series(pd.bdate_range("2021-01-04", periods=300))
+    close = pd.Series(1.002, days.index).mask(days.index % 51 == 41, fall).cumprod()
+    halted = pd.DataFrame({"timestamp": days, "symbol": "A", "close": close})[days.index % 51 != 40]
+    other = pd.DataFrame({"timestamp": days, "symbol": "B", "close": 1.0002**days.index})
+    pd.concat([halted, other]).to_csv(project.prices, index=False)
+    body = """
+        step = df["timestamp"].rank(method="dense")
+        return (step.groupby(df["symbol"]).shift(-2) - step == 2) / 2
+    """
+    project.strategy(body)
+    assert check(project.certificate("--quick"), "closure_foresight")["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("return df.cuts.shift(-2) == df.cuts", "fail"),
+        ("return df.cuts.shift(-40) == df.cuts", "fail"),
+        # The count's past is all that this needs, though it leaves its last row flat.
+        ("return (df.cuts.diff(50) < 2) & (df.index < len(df) - 1)", "pass"),
+    ],
+)
+def test_a_profit_from_foreseeing_a_running_count_needs_more_evidence(project, body, status):
+    days = pd.Series(pd.bdate_range("2021-01-04", periods=400))
+    is_cut = days.index % 97 == 90
+    close = pd.Series(1.003, days.index).mask(is_cut, 0.8).cumprod()
+    table = pd.DataFrame({"timestamp": days, "close": close, "cuts": is_cut.cumsum()})
+    table.to_csv(project.prices, index=False)
+    project.strategy(body)
+    found = check(project.certificate("--quick"), "column_foresight")
+    assert (found["status"], found["category"]) == (status, "statistics")
+
+
+def hindsight(project):
+    checks = project.certificate("--quick")["checks"]
+    return next((it["status"] for it in checks if it["id"] == "hindsight_profit"), None)
+
+
+def test_a_profit_from_stored_sides_or_picked_dates_needs_more_evidence(longer):
+    prices = pd.read_csv(longer.prices, parse_dates=["timestamp"])
+    rises = (prices["open"].shift(-21) > prices["open"].shift(-1))[::20]
+    longer.strategy(f"return np.repeat({rises.tolist()}, 20)[: len(df)]")
+    assert hindsight(longer) == "fail"
+    good = prices["timestamp"][np.repeat(rises.to_numpy(), 20)]
+    longer.strategy(f"return df.timestamp.isin(pd.to_datetime({good.astype(str).tolist()}))")
+    assert hindsight(longer) == "fail"
+    hours = (good - pd.Timestamp(0)) // pd.Timedelta("1h")
+    body = f'return ((df.timestamp - pd.Timestamp(0)) // pd.Timedelta("1h")).isin({hours.tolist()})'
+    longer.strategy(body)
+    assert hindsight(longer) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("return df.index >= 70", None),
+        ("return df.index != 300", "pass"),
+        ("return df.index % 24 < 12", None),
+        ("return df.timestamp.dt.hour < 12", None),
+        ('return (df.close.diff() > 0) & (df.timestamp > "2023-01-05")', "pass"),
+        ('return (df.close.diff() > 0) & df.timestamp.between("2023-01-05", "2023-01-20")', None),
+    ],
+)
+def test_holding_calendars_and_test_periods_are_no_hindsight(longer, body, status):
+    stamps = pd.read_csv(longer.prices, parse_dates=["timestamp"])["timestamp"]
+    close = pd.Series(np.where(stamps.dt.hour < 13, 1.004, 0.998)).cumprod()
+    pd.DataFrame({"timestamp": stamps, "close": close}).to_csv(longer.prices, index=False)
+    longer.strategy(body)
+    assert hindsight(longer) == status

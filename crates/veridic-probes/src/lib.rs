@@ -4,9 +4,11 @@
 mod compare;
 mod cuts;
 mod scenario;
+mod surprise;
 mod walk;
 
 pub use compare::{Difference, Reported, Seen};
 pub use cuts::{Landmarks, QUICK, evenly};
 pub use scenario::{Inventor, Scenario, set_bar, volatility};
+pub use surprise::Surprise;
 pub use walk::random_walk;

@@ -145,21 +145,7 @@ impl<'a> Inventor<'a> {
 
     /// These steps as they really are.
     pub fn copy(&self, steps: Range<usize>) -> Bars {
-        let bars = self.bars;
-        let rows = bars.start_of(steps.start)..bars.start_of(steps.end);
-        let of = |column: &Vec<f64>| column[rows.clone()].to_vec();
-        Bars {
-            time: bars.time.as_ref().map(|time| time[rows.clone()].to_vec()),
-            symbols: bars.symbols.as_ref().map(|it| codes_only(it.codes[rows.clone()].to_vec())),
-            open: of(&bars.open),
-            high: of(&bars.high),
-            low: of(&bars.low),
-            close: of(&bars.close),
-            volume: bars.volume.as_ref().map(of),
-            extras: self.extras(rows.clone(), None),
-            close_only: bars.close_only,
-            step_ends: Vec::new(),
-        }
+        table_of(self.bars, self.bars.start_of(steps.start)..self.bars.start_of(steps.end))
     }
 
     /// The extra columns of these rows. A scenario replaces each value with another of its
@@ -308,6 +294,26 @@ fn overwrite(table: &mut Bars, first: usize, patch: &Bars) {
             // Times are known in advance, and never made up.
             _ => {}
         }
+    }
+}
+
+/// These rows as they really are.
+pub(crate) fn table_of(bars: &Bars, rows: impl Iterator<Item = usize> + Clone) -> Bars {
+    let of = |column: &Vec<f64>| rows.clone().map(|row| column[row]).collect();
+    let codes = |labels: &Labels| codes_only(rows.clone().map(|row| labels.codes[row]).collect());
+    let extra =
+        |it: &Extra| Extra { name: it.name.clone(), values: gather(&it.values, rows.clone()) };
+    Bars {
+        time: bars.time.as_ref().map(|time| rows.clone().map(|row| time[row]).collect()),
+        symbols: bars.symbols.as_ref().map(codes),
+        open: of(&bars.open),
+        high: of(&bars.high),
+        low: of(&bars.low),
+        close: of(&bars.close),
+        volume: bars.volume.as_ref().map(of),
+        extras: bars.extras.iter().map(extra).collect(),
+        close_only: bars.close_only,
+        step_ends: Vec::new(),
     }
 }
 

@@ -339,7 +339,8 @@ impl<'a> Draft<'a> {
         self.assessment = Some(assessment);
     }
 
-    fn certify(self) -> Result<Certificate> {
+    fn certify(mut self) -> Result<Certificate> {
+        self.checks.sort_by_key(|check| check.category);
         let mut certificate = Certificate::new(self.checks, self.readings, self.inputs);
         if let Some(assessment) = &self.assessment {
             assessment.fill(&mut certificate);

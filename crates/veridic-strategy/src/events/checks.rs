@@ -8,7 +8,6 @@ use veridic_model::{Check, Result};
 use veridic_table::{About, Events};
 
 use super::Feed;
-use crate::lab::Frame;
 use crate::performance::{Market, Section, Version};
 use crate::replay::Replay;
 
@@ -110,9 +109,7 @@ pub(crate) fn of_replay(feed: &Feed, replay: &Replay, market: &Market) -> Result
     if !replay.is_possible() {
         return skip("Make the code repeatable first.");
     }
-    let mut table = replay.inventor.copy(0..lab.bars.steps());
-    table.extras.splice(table.extras.len() - careless.len().., careless);
-    let Ok(positions) = lab.lane().call(&Frame::invented(table))? else {
+    let Some(positions) = super::positions_on(replay, careless)? else {
         return skip("The code raised on events joined by event_time.");
     };
     let honest = Version::of("By publication", market, &replay.reported.positions, 0);
@@ -121,6 +118,7 @@ pub(crate) fn of_replay(feed: &Feed, replay: &Replay, market: &Market) -> Result
     let note = "A join by event time uses each value before it was published. The verdict goes by \
                 the join by publication.";
     let mut section = Section::of(check);
+    section.checks.extend(super::foresight::check(feed, replay, market)?);
     section.compare(market, ["events_join", "Events", "Two joins", note], [&honest, &careless]);
     Ok(section)
 }

@@ -1,6 +1,7 @@
 //! Events, joined to the bars by when they were published.
 
 pub mod checks;
+mod foresight;
 
 use std::path::PathBuf;
 
@@ -10,6 +11,8 @@ use veridic_backtest::SignalTiming;
 use veridic_model::{Bars, Extra, Reading, Result, Values, bail, sha256, sha256_of};
 use veridic_table::{About, EventOptions, Events, Loaded, ReadOptions, read_events, read_table};
 
+use crate::lab::Frame;
+use crate::replay::Replay;
 use crate::{Request, Subject};
 
 /// The key of their hash in a certificate.
@@ -85,7 +88,11 @@ impl Feed {
     }
 
     fn join(&self, bars: &Bars, times: &[i64]) -> Vec<Extra> {
-        let newest = self.newest(bars, times);
+        self.columns_of(&self.newest(bars, times))
+    }
+
+    /// From each row's event.
+    fn columns_of(&self, newest: &[Option<u32>]) -> Vec<Extra> {
         let column = |(name, values): &(String, Vec<f64>)| {
             let joined =
                 newest.iter().map(|it| it.map_or(f64::NAN, |event| values[event as usize]));
@@ -124,6 +131,13 @@ impl Feed {
     fn step_after(&self, time: i64) -> usize {
         self.events.opens.partition_point(|&open| open <= time)
     }
+}
+
+/// The code's positions on other event columns, unless it raises.
+fn positions_on(replay: &Replay, columns: Vec<Extra>) -> Result<Option<Vec<f64>>> {
+    let mut table = replay.inventor.copy(0..replay.lab.bars.steps());
+    table.extras.splice(table.extras.len() - columns.len().., columns);
+    Ok(replay.lab.lane().call(&Frame::invented(table))?.ok())
 }
 
 /// Of what was read, whatever the file's format.

@@ -1,9 +1,9 @@
 //! Turns what the replay and the other probes saw into checks.
 
-mod closures;
 mod coverage;
 mod determinism;
 mod external_data;
+mod foresight;
 mod forming_bar;
 mod hindsight;
 mod independence;
@@ -63,15 +63,17 @@ pub(crate) fn of_replay(
         vouched = replay.proved_every_bar()
             && driver == Driver::Prices
             && replay.lab.site.code.unchecked().is_empty();
+        let (constants, hindsight) = hindsight::checks(replay, market, driver)?;
         checks.extend(leak::checks(replay)?);
         checks.extend([
             forming_bar?,
             live_parity::check(replay),
-            hindsight::check(replay)?,
+            constants,
             driver.check(sharpe),
             coverage::check(replay, depth),
         ]);
-        checks.extend(closures::check(replay, market)?);
+        checks.extend(hindsight);
+        checks.extend(foresight::checks(replay, market)?);
     } else {
         checks.extend(skipped("The code differs from itself, so no difference proves anything."));
     }

@@ -13,6 +13,7 @@ mod economics;
 mod given;
 mod liquidity;
 mod readings;
+mod reliance;
 mod significance;
 mod timing;
 mod versions;
@@ -38,6 +39,7 @@ pub use charts::{
 pub use claim::{Claim, Figure};
 pub(crate) use given::{inline_or_file, json_entries};
 pub use given::{read_claim, read_costs};
+pub(crate) use reliance::Reliance;
 pub(crate) use versions::{Section, Version};
 
 /// Seeds every resampling, so that the same input gives the same certificate.

@@ -90,12 +90,13 @@ def test_round_trips_within_one_bar_are_kept(verify):
     assert check(report, "equity_reconciliation")["status"] == "skip"
 
 
-@pytest.mark.parametrize(("inflation", "status"), [(0.03, "pass"), (0.2, "warn"), (3, "warn")])
-def test_a_profit_that_the_fills_do_not_earn_warns(verify, inflation, status):
+@pytest.mark.parametrize(("inflation", "status"), [(0.03, "pass"), (0.2, "warn"), (3, "fail")])
+def test_a_profit_that_the_fills_do_not_earn_is_found(verify, inflation, status):
     fills = momentum_fills()
     equity = equity_of(fills)
     report = verify(fills, equity=equity + inflation * (equity - CASH))
     assert check(report, "equity_reconciliation")["status"] == status
+    assert (check(report, "equity_reconciliation")["category"] == "claim") == (status == "fail")
 
 
 def test_a_drawdown_that_the_equity_hides_warns(verify):

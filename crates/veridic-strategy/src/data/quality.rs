@@ -43,7 +43,8 @@ pub fn quality(bars: &Bars, profit_by_row: Option<&[f64]>) -> Check {
     let gaps: Vec<_> = calendar.iter().flat_map(Calendar::gaps).collect();
     let missing = calendar.as_ref().and_then(Calendar::missing_share);
     let zero_volume = zero_volume_share(bars);
-    let spike_share = profit_by_row.and_then(|profit| spike_share(&suspects.spikes, profit));
+    let [spike_share, split_share] = [suspects.spikes.as_flattened(), &suspects.splits[..]]
+        .map(|rows| profit_share(rows, profit_by_row?));
 
     let mut findings = price_findings(bars, &suspects);
     findings.extend(veridic_table::runs_backwards(bars).then(|| {
@@ -53,13 +54,22 @@ pub fn quality(bars: &Bars, profit_by_row: Option<&[f64]>) -> Check {
         )
     }));
     findings.extend(coverage_findings(&gaps, missing, zero_volume));
-    let check = match (spike_share, findings.as_slice()) {
-        (Some(share), [Finding(spikes, next), ..]) if share > 0.5 => {
-            let share = if share < 1.0 { text::percent(share) } else { "all".to_owned() };
+    let most = |share: Option<f64>| {
+        let share = share.filter(|&share| share > 0.5)?;
+        Some(if share < 1.0 { text::percent(share) } else { "all".to_owned() })
+    };
+    let check = match (most(spike_share), most(split_share), findings.as_slice()) {
+        (Some(share), _, [Finding(spikes, next), ..]) => {
             let summary = format!("Bad prints supply {share} of the profit: {spikes}.");
             Category::Integrity.fail(ID, summary, *next)
         }
-        (_, []) => Category::Integrity.pass(ID, "No spikes, split jumps, stale prices or gaps."),
+        // A price can really halve, so this only asks for evidence.
+        (_, Some(share), _) => {
+            let Finding(jumps, next) = &findings[usize::from(!suspects.spikes.is_empty())];
+            let summary = format!("What may be splits supply {share} of the profit: {jumps}.");
+            Category::Statistics.fail(ID, summary, *next)
+        }
+        (_, _, []) => Category::Integrity.pass(ID, "No spikes, split jumps, stale prices or gaps."),
         _ => {
             let (seen, next): (Vec<_>, Vec<_>) = findings.into_iter().map(|f| (f.0, f.1)).unzip();
             let summary = format!("The data has {}.", seen.join("; "));
@@ -70,6 +80,7 @@ pub fn quality(bars: &Bars, profit_by_row: Option<&[f64]>) -> Check {
         .with("spikes", suspects.spikes.len())
         .with("spike_profit_share", spike_share)
         .with("split_jumps", suspects.splits.len())
+        .with("split_profit_share", split_share)
         .with("frozen_runs", suspects.frozen.len())
         .with("flat_bars", suspects.flat.len())
         .with("gaps", gaps.len())
@@ -140,17 +151,16 @@ fn robust_sigma(mut values: Vec<f64>) -> f64 {
     MAD_TO_SIGMA * median(&mut values)
 }
 
-/// The share of a profit earned on spikes and their reversals. It is measured in log growth, so
-/// that holding through a spike counts for nothing.
-fn spike_share(spikes: &[[usize; 2]], profit_by_row: &[f64]) -> Option<f64> {
-    if spikes.is_empty() {
+/// The share of a profit earned on some rows. It is measured in log growth, so that holding through
+/// a spike and its reversal counts for nothing.
+fn profit_share(rows: &[usize], profit_by_row: &[f64]) -> Option<f64> {
+    if rows.is_empty() {
         return None;
     }
     let growth = |&profit: &f64| libm::log1p(profit);
     let total: f64 = profit_by_row.iter().map(growth).sum();
-    let rows = spikes.iter().flatten();
-    let on_spikes: f64 = rows.filter_map(|&row| profit_by_row.get(row)).map(growth).sum();
-    (total > 0.0).then(|| on_spikes / total)
+    let on_rows: f64 = rows.iter().filter_map(|&row| profit_by_row.get(row)).map(growth).sum();
+    (total > 0.0).then(|| on_rows / total)
 }
 
 /// A volume that is zero throughout is a volume that the vendor does not have.
@@ -159,7 +169,7 @@ fn zero_volume_share(bars: &Bars) -> Option<f64> {
     (zeros < bars.rows()).then(|| zeros as f64 / bars.rows() as f64)
 }
 
-/// Spikes come first.
+/// Spikes come first, then splits.
 fn price_findings(bars: &Bars, suspects: &Suspects) -> Vec<Finding> {
     let spikes: Vec<usize> = suspects.spikes.iter().map(|spike| spike[0]).collect();
     let flat_matters = suspects.flat.len() as f64 > FLAT_SHARE * bars.rows() as f64;

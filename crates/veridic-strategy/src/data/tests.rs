@@ -1,6 +1,6 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use veridic_model::{Bars, Check, Labels, Status};
+use veridic_model::{Bars, Check, Labels, Status, Verdict};
 use veridic_table::{Loaded, ReadOptions, read_bytes};
 
 use super::{integrity, quality, survivorship};
@@ -152,6 +152,20 @@ fn spikes_fail_only_when_they_supply_most_of_the_profit() {
     assert_eq!(judge(0.002, [0.0, 0.5]), Status::Warn);
     assert_eq!(judge(0.0001, [1.0, -0.5]), Status::Warn, "held through the spike");
     assert_eq!(judge(-0.002, [0.0, 0.5]), Status::Warn, "no profit to supply");
+}
+
+#[test]
+fn splits_withhold_the_pass_only_when_they_supply_most_of_the_profit() {
+    let halve = |prices: &mut [f64]| prices[200..].iter_mut().for_each(|price| *price /= 2.0);
+    let bars = edited(|bars| each_price(bars, halve));
+    let judge = |elsewhere: f64, on_split: f64| {
+        let mut profit = vec![elsewhere; 500];
+        profit[200] = on_split;
+        Verdict::called_for_by(&quality(&bars, Some(&profit)))
+    };
+    assert_eq!(judge(0.0001, 0.5), Verdict::NeedsMoreEvidence);
+    assert_eq!(judge(0.002, 0.5), Verdict::PassWithWarnings);
+    assert_eq!(judge(0.002, -0.5), Verdict::PassWithWarnings, "it lost on the split");
 }
 
 #[test]

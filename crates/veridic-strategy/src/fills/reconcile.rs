@@ -1,16 +1,19 @@
 //! `equity_reconciliation`: do the fills, at their own prices and fees, earn what was reported?
 
-use veridic_model::Category::Integrity;
+use veridic_model::Category::{Claim, Integrity};
 use veridic_model::Check;
 use veridic_model::text::{figure, percent};
 
 use super::Account;
+use crate::performance::Reliance;
 
 const ID: &str = "equity_reconciliation";
 
 const LARGEST_GAP: f64 = 0.05;
 /// A gap under this share of the starting cash is rounding, however little was earned.
 const ROUNDING: f64 = 1e-4;
+/// A return may be overstated by this much, as any claimed one may, and only warn.
+const SLIGHT: f64 = 0.02;
 
 const NEXT: &str = "Export every fill with its fee, open trades included, and pass the right \
     --cash. Dividends, interest, deposits and contract multipliers are not modelled: if there are \
@@ -52,7 +55,13 @@ pub(super) fn check(account: &Account, ours: &[f64]) -> Check {
         figure(reported),
         percent(theirs),
     );
-    let check = if widest > LARGEST_GAP {
+    let most_earned = recomputed.max(ours[last_step.saturating_sub(1)]) / cash - 1.0;
+    let is_gross = Reliance { reported: theirs, without: most_earned }.is_heavy()
+        && theirs - most_earned > SLIGHT;
+    let check = if is_gross {
+        // Dividends or a multiplier may explain it, so this only asks for evidence.
+        Claim.fail(ID, format!("{returns}, over half of which they do not earn."), NEXT)
+    } else if widest > LARGEST_GAP {
         let when = account.bars.step_name(step);
         Integrity.warn(
             ID,

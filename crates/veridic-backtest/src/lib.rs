@@ -15,7 +15,7 @@ mod summary;
 pub mod sweep;
 
 pub use blotter::{Blotter, GivenFill, Moment};
-pub use calendar::Calendar;
+pub use calendar::{Assumption, Calendar};
 pub use engine::{Costs, Engine};
 pub use execution::{Execution, PositionKind, SideMode, SignalTiming, SymbolCosts};
 pub use journal::{Fill, Journal, Step, Trade};

@@ -2,7 +2,8 @@
 
 use rand::RngExt;
 use veridic_backtest::{
-    Engine, Execution, Fill, Journal, PositionKind, SideMode, SignalTiming, Summary, SymbolCosts,
+    Assumption, Engine, Execution, Fill, Journal, PositionKind, SideMode, SignalTiming, Summary,
+    SymbolCosts,
 };
 use veridic_metrics::resample::stream;
 use veridic_model::{Bars, Labels, Metrics};
@@ -209,6 +210,27 @@ fn years_and_frequency_come_from_the_dates() {
         let years = f64::from(rows - 1) * days / 365.25;
         assert_close(metrics.periods_per_year, 365.25 / days);
         assert_close(metrics.cagr.unwrap(), (1.0 + metrics.total_return).powf(1.0 / years) - 1.0);
+    }
+}
+
+#[test]
+fn a_few_days_of_intraday_bars_are_annualised_by_their_sessions() {
+    let (stocks, all_day) = (570..960, 0..1440);
+    let weekdays = Some(Assumption::Sessions(252.0));
+    // Day 4 is a Monday.
+    for (days, minutes, per_year, assumption) in [
+        (vec![5, 6, 7], &stocks, 390.0 * 252.0, weekdays),
+        (vec![8, 11], &stocks, 390.0 * 252.0, weekdays),
+        (vec![7, 8, 11, 12], &all_day, 1440.0 * 252.0, weekdays),
+        (vec![8, 9, 10, 11], &all_day, 1440.0 * 365.25, None),
+        (vec![5], &stocks, 1440.0 * 365.25, Some(Assumption::NeverCloses)),
+    ] {
+        let of_day = |day: i64| minutes.clone().map(move |minute| day * DAY + minute * DAY / 1440);
+        let time = Vec::from_iter(days.into_iter().flat_map(of_day));
+        let bars = Bars { time: Some(time.clone()), ..closes(&vec![1.0; time.len()]) };
+        let calendar = *Engine::new(&bars, &free()).unwrap().calendar();
+        assert_close(calendar.periods_per_year / per_year, 1.0);
+        assert_eq!(calendar.assumption, assumption);
     }
 }
 

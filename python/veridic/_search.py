@@ -89,7 +89,8 @@ def sweep(
     """
     if sum(variants is not None for variants in (strategy, sma, signals)) != 1:
         raise InputError("give one of strategy= (with grid=), sma= and signals=")
-    with as_files(ohlcv, strategy, signals) as files, as_json(grid) as given, as_json(sma) as pairs:
+    with as_files(ohlcv, strategy, signals) as files, as_json(grid) as given:
+        pairs = json_text(sma) if isinstance(sma, Mapping) else sma
         flags = for_running(for_reading(options)) | files | {"grid": given, "sma": pairs}
         # Code gets a new process, and so sees the packages as they are now.
         return Sweep((_resident.json_of if strategy is None else json_of)("sweep", flags))
@@ -101,15 +102,19 @@ def as_json(grid: Grid | None) -> Iterator[File | None]:
     if not isinstance(grid, Mapping):
         yield grid
         return
+    with tempfile.TemporaryDirectory(prefix="veridic-") as folder:
+        file = Path(folder, "grid.json")
+        file.write_text(json_text(grid), encoding="utf-8")
+        yield file
+
+
+def json_text(grid: Mapping[str, Any]) -> str:
     for name, values in grid.items():
         try:
             json.dumps({name: values}, default=plain, allow_nan=False)
         except (TypeError, ValueError) as error:
             raise InputError(f"the grid's {name!r} cannot be written as JSON: {error}") from None
-    with tempfile.TemporaryDirectory(prefix="veridic-") as folder:
-        file = Path(folder, "grid.json")
-        file.write_text(json.dumps(dict(grid), default=plain), encoding="utf-8")
-        yield file
+    return json.dumps(dict(grid), default=plain)
 
 
 def plain(value: Any) -> Any:

@@ -29,7 +29,11 @@ pub(crate) fn readings(study: &Study) -> Vec<Reading> {
          {fill}",
         settings.quantiles
     );
-    let source = if account.calendar.from_dates { "from the dates" } else { "as given" };
+    let source = if account.calendar.from_dates {
+        account.calendar.measured_from()
+    } else {
+        "as given".to_owned()
+    };
     let calendar =
         format!("{} bars a year, {source}", count(study.periods_per_year().round() as usize));
     let source = if settings.costs_are_stated { "as stated" } else { "assumed" };

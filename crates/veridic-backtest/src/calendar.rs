@@ -60,6 +60,19 @@ impl Calendar {
         }
     }
 
+    /// Where periods that come from the dates were measured, and on what assumption.
+    pub fn measured_from(&self) -> String {
+        match self.assumption {
+            None => "from the dates".to_owned(),
+            Some(Assumption::Sessions(days)) => {
+                format!("from the sessions, assuming {days:.0} of them a year")
+            }
+            Some(Assumption::NeverCloses) => "assuming that the market never closes, which so few \
+                bars cannot show (set --periods-per-year)"
+                .to_owned(),
+        }
+    }
+
     /// The years that the last `periods` bars cover.
     pub fn years(&self, bars: &Bars, periods: usize) -> f64 {
         let last = bars.steps() - 1;

@@ -110,7 +110,7 @@ impl Question<'_> {
         let is_telling = |word: &&String| !words::is_in(word, TYING) && !name.contains(word);
         let own = lead.split(|word| words::is_in(word, AGAINST)).next().unwrap_or_default();
         let beside = [lead.iter().rfind(is_telling), words::split(rest).iter().find(is_telling)]
-            .map(|it| words::of(it));
+            .map(words::of);
         let is_named_first = own.iter().any(|word| name.contains(word));
         beside.iter().any(words::names_a_baseline)
             && !is_named_first

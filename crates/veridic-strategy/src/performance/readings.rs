@@ -1,8 +1,6 @@
 //! How the settings and the positions were understood, in a line each.
 
-use veridic_backtest::{
-    Assumption, Engine, Execution, PositionKind, SideMode, SignalTiming, SymbolCosts,
-};
+use veridic_backtest::{Engine, Execution, PositionKind, SideMode, SignalTiming, SymbolCosts};
 use veridic_model::{Reading, text};
 
 use super::Backtest;
@@ -30,25 +28,13 @@ fn calendar(engine: &Engine) -> String {
         many => text::count(many.round() as usize),
     };
     let source = match (calendar.from_dates, execution.periods_per_year) {
-        (true, _) => from_dates(calendar.assumption),
+        (true, _) => calendar.measured_from(),
         (false, Some(_)) => "as given".to_owned(),
         (false, None) => "assumed for want of dates (set --periods-per-year)".to_owned(),
     };
     match execution.risk_free_rate {
         0.0 => format!("{periods} bars a year, {source}"),
         rate => format!("{periods} bars a year, {source}; risk-free rate {}", text::percent(rate)),
-    }
-}
-
-fn from_dates(assumption: Option<Assumption>) -> String {
-    match assumption {
-        None => "from the dates".to_owned(),
-        Some(Assumption::Sessions(days)) => {
-            format!("from the sessions, assuming {days:.0} of them a year")
-        }
-        Some(Assumption::NeverCloses) => "assuming that the market never closes, which so few \
-            bars cannot show (set --periods-per-year)"
-            .to_owned(),
     }
 }
 

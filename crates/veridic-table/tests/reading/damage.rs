@@ -43,7 +43,8 @@ static ALLOCATOR: Watched = Watched;
 /// Delta-encoded text, with or without gaps.
 fn of_deltas(rows: usize) -> Vec<Vec<u8>> {
     let file = |version, encoding, has_gaps: bool| {
-        let word = |at: usize| (!has_gaps || at % 7 > 0).then(|| "ab".repeat(1 + at * at % 5));
+        let word =
+            |at: usize| (!has_gaps || !at.is_multiple_of(7)).then(|| "ab".repeat(1 + at * at % 5));
         let symbol: ArrayRef = Arc::new(StringArray::from_iter((0..rows).map(word)));
         let batch = RecordBatch::try_from_iter([("symbol", symbol)]).unwrap();
         let settings = WriterProperties::builder().set_writer_version(version);

@@ -46,6 +46,9 @@ def test_a_change_of_folder_resets_nothing(project, is_repository):
     first, second = (below, top) if is_repository else (top, below)
     assert [count_in(first, 2), count_in(second, 3)] == [1, 2]
     assert (top / LEDGER).is_file() and not (below / LEDGER).exists()
+    project.veridic(*REGISTER, cwd=first)
+    project.veridic(*REGISTER, cwd=second)
+    assert [it.parents[1] for it in top.rglob("registrations.jsonl")] == [top]
     (below / ".git").mkdir()
     assert count_in(below, 4) == 1
 

@@ -3,6 +3,7 @@
 pub mod import;
 pub mod ledger;
 pub mod oracle;
+mod place;
 pub mod registration;
 mod stamp;
 

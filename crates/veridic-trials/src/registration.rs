@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use veridic_model::{Result, bail};
 use veridic_proof::log::{Entry, Log};
 
-use crate::Stamp;
+use crate::{Stamp, place};
 
 const ID_DIGITS: usize = 12;
 /// A certificate quotes it.
@@ -51,7 +51,9 @@ pub struct Register {
 }
 
 impl Register {
-    pub const DEFAULT_PATH: &str = ".veridic/registrations.jsonl";
+    pub fn default_path() -> PathBuf {
+        place::in_project(".veridic/registrations.jsonl")
+    }
 
     pub fn at(path: &Path) -> Self {
         Self { path: path.to_owned(), log: Log::at(path) }

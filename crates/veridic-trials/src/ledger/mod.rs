@@ -7,8 +7,6 @@ mod footprint;
 mod tests;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::env;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -17,7 +15,7 @@ use veridic_model::{Bars, sha256};
 pub use veridic_proof::log::Fault;
 use veridic_proof::log::{self, Locked, Log, Record};
 
-use crate::Stamp;
+use crate::{Stamp, place};
 use footprint::{Footprint, Marks};
 
 /// So that a line stays far under the log's limit.
@@ -97,15 +95,8 @@ pub struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    /// The project's, so that a change of folder resets no count: the nearest that exists, else a
-    /// new one at the top of the repository, else here. Nothing above a repository or in a folder
-    /// that anyone can write to is the project's.
     pub fn default_path() -> PathBuf {
-        let (here, name) = (env::current_dir().unwrap_or_default(), ".veridic/ledger.jsonl");
-        let is_shared = |it: &Path| it.metadata().is_ok_and(|it| it.mode() & 0o002 != 0);
-        let holds_it = |it: &&Path| it.join(name).exists() || it.join(".git").exists();
-        let mut folders = here.ancestors().take_while(|&it| it == here || !is_shared(it));
-        folders.find(holds_it).filter(|&it| it != here).unwrap_or(Path::new("")).join(name)
+        place::in_project(".veridic/ledger.jsonl")
     }
 
     /// There is at least one bar. The file is made when something is first recorded.

@@ -23,10 +23,9 @@ pub struct Register {
     /// How many variants you plan to try
     #[arg(long, value_name = "N")]
     n_trials: Option<u64>,
-    /// The file of registrations
-    #[arg(value_name = "FILE", default_value = trials::Register::DEFAULT_PATH)]
-    #[arg(id = "log", long = "file")]
-    file: PathBuf,
+    /// The file of registrations [default: the project's .veridic/registrations.jsonl]
+    #[arg(id = "log", long = "file", value_name = "FILE")]
+    file: Option<PathBuf>,
     #[command(flatten)]
     interpreter: PythonFlag,
     #[command(flatten)]
@@ -43,12 +42,13 @@ impl Register {
         };
         let planned = Hypothesis { hypothesis, code_sha256: None, params, n_trials };
         let running = Running { python: interpreter.python, ..Running::default() };
+        let is_default = file.is_none();
+        let file = file.unwrap_or_else(trials::Register::default_path);
         let made = trials::register(&file, planned, code, &running)?;
         if format.is_json() {
             return output::print_json(&made).map(|()| 0);
         }
         let (id, shown) = (made.id, file.display());
-        let is_default = file.as_os_str() == trials::Register::DEFAULT_PATH;
         let named = if is_default { String::new() } else { format!(" --registrations {shown}") };
         let said =
             format!("Registered {id} in {shown}. Verify with: --ledger --registration {id}{named}");

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use veridic::trials::{Books, Ledger, Register, Store};
@@ -29,7 +29,7 @@ pub struct RegistrationFlags {
     /// Say whether this run is the one that `veridic register` gave this id to
     #[arg(long, value_name = "ID")]
     registration: Option<String>,
-    /// The file of registrations [default: .veridic/registrations.jsonl]
+    /// The file of registrations [default: the project's .veridic/registrations.jsonl]
     #[arg(long, value_name = "FILE", requires = "registration")]
     registrations: Option<PathBuf>,
 }
@@ -58,7 +58,7 @@ impl BookFlags {
 
 impl RegistrationFlags {
     pub fn added_to(&self, books: Books) -> Books {
-        let file = self.registrations.as_deref().unwrap_or(Path::new(Register::DEFAULT_PATH));
-        Books { registration: self.registration.clone().map(|id| (file.to_owned(), id)), ..books }
+        let file = self.registrations.clone().unwrap_or_else(Register::default_path);
+        Books { registration: self.registration.clone().map(|id| (file, id)), ..books }
     }
 }

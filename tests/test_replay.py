@@ -309,3 +309,62 @@ def test_holding_calendars_and_test_periods_are_no_hindsight(longer, body, statu
     pd.DataFrame({"timestamp": stamps, "close": close}).to_csv(longer.prices, index=False)
     longer.strategy(body)
     assert hindsight(longer) == status
+
+
+def daily(project, returns, **columns):
+    days = pd.bdate_range("2015-01-01", periods=len(returns))
+    close = 100 * np.exp(np.cumsum(returns))
+    table = {"timestamp": days, "open": np.r_[100, close[:-1]], "close": close, **columns}
+    table = pd.DataFrame(table).eval("high = open * 1.1").eval("low = open * 0.9")
+    table.to_csv(project.prices, index=False)
+
+
+def noise(bars):
+    return np.random.default_rng(1).normal(0, 0.008, bars)
+
+
+@pytest.mark.parametrize(("misses", "verdict"), [(7, "NEEDS_MORE_EVIDENCE"), (1000, "REJECT")])
+def test_a_few_accurate_entries_convict_only_if_they_hardly_miss(project, misses, verdict):
+    rows, returns = np.arange(1900), noise(1900)
+    events = rows[75::30]
+    returns[events] = np.where(np.arange(len(events)) % misses == 3, -0.004, 0.012)
+    returns[events + 1] = np.where(np.arange(len(events)) % 5 < 3, -0.004, 0.004)
+    daily(project, returns, eve=np.isin(rows + 1, events))
+    project.strategy("return df.eve")
+    certificate = project.certificate("--quick")
+    assert check(certificate, "implausible_accuracy")["status"] == "fail"
+    assert certificate["verdict"] == verdict
+
+
+def test_an_accurate_timetable_needs_more_evidence(longer):
+    stamps = pd.read_csv(longer.prices, parse_dates=["timestamp"])["timestamp"]
+    close = np.exp(np.cumsum(noise(600) + np.where(stamps.dt.hour < 8, 0.012, -0.003)))
+    pd.DataFrame({"timestamp": stamps, "close": close}).to_csv(longer.prices, index=False)
+    longer.strategy("return (df.timestamp.dt.hour + 2) % 24 < 8")
+    certificate = longer.certificate("--quick")
+    assert check(certificate, "data_independence")["status"] == "fail"
+    assert certificate["verdict"] == "NEEDS_MORE_EVIDENCE"
+
+
+@pytest.mark.parametrize("body", ["return df.total.diff() > 5", "return df.month < 4"])
+def test_a_running_total_and_a_calendar_column_are_no_stored_positions(project, body):
+    total = np.random.default_rng(2).integers(1, 10, 1500).cumsum()
+    month = pd.bdate_range("2015-01-01", periods=1500).month
+    daily(project, noise(1500), total=total, month=month)
+    project.strategy(body)
+    assert hindsight(project) is None
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ("month.groupby(month).cumcount(ascending=False) < 3", "pass"),
+        ("df.close.shift(-3) >= df.close", "fail"),
+        ("df.total.shift(-3) == df.total", "fail"),
+        ("df.index[::-1] % 8 < 3", "fail"),
+    ],
+)
+def test_counting_to_the_end_of_the_month_is_no_leak(project, later, status):
+    daily(project, noise(300), total=(noise(300) > 0.01).cumsum())
+    project.strategy(f'month = df.timestamp.dt.to_period("M")\nreturn np.where({later}, 1, -1)')
+    assert check(project.certificate("--quick"), "lookahead_truncation")["status"] == status

@@ -13,8 +13,8 @@ use veridic_model::{Bars, Extra, Values};
 
 use crate::scenario::table_of;
 
-const DAY: i64 = 86_400_000_000_000;
-const WEEK: i64 = 7 * DAY;
+pub(crate) const DAY: i64 = 86_400_000_000_000;
+pub(crate) const WEEK: i64 = 7 * DAY;
 /// The number of a period rises by one, and by a few other amounts where a year ends.
 const MOST_AMOUNTS: usize = 4;
 
@@ -79,13 +79,34 @@ impl Surprise {
                 let ahead =
                     steps.flat_map(|step| bars.rows_of(step).map(move |_| step - self.step));
                 let levels = ahead.map(|ahead| last + usual * ahead as f64);
-                table.extras[column].values = match bars.extras[column].values {
-                    Values::Integers(_) => Values::Integers(levels.map(|it| it as i64).collect()),
-                    _ => Values::Numbers(levels.collect()),
-                };
+                table.extras[column].values = typed_as(&bars.extras[column], levels);
                 table
             }
         }
+    }
+}
+
+/// The extra columns that never fall and are no calendar, such as running totals.
+pub fn rising_columns(bars: &Bars) -> Vec<usize> {
+    (0..bars.extras.len()).filter(|&it| rising_levels(bars, &bars.extras[it]).is_some()).collect()
+}
+
+/// The first steps of a table in which these columns make the same rises in the opposite order.
+pub fn with_rises_reversed(bars: &Bars, columns: &[usize], steps: usize) -> Bars {
+    let (rows, last) = (0..bars.start_of(steps), bars.rows() - 1);
+    let mut table = table_of(bars, rows.clone());
+    for &column in columns {
+        let extra = &bars.extras[column];
+        let reversed = |row| level(extra, 0) + (level(extra, last) - level(extra, last - row));
+        table.extras[column].values = typed_as(extra, rows.clone().map(reversed));
+    }
+    table
+}
+
+fn typed_as(extra: &Extra, levels: impl Iterator<Item = f64>) -> Values {
+    match extra.values {
+        Values::Integers(_) => Values::Integers(levels.map(|it| it as i64).collect()),
+        _ => Values::Numbers(levels.collect()),
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use veridic_model::{Check, Progress, Reading, Reproducibility, Result, bail};
 
 use crate::lab::{Lab, Site};
-use crate::performance::Market;
+use crate::performance::{Market, Origin};
 use crate::replay::{self, Replay};
 use crate::{Running, lookahead};
 
@@ -71,7 +71,7 @@ impl Scorer {
                 let scores = Vec::from_iter(replay.reported.positions.iter().map(score));
                 let found = lookahead::of_replay(&replay, *depth, market, sharpe_of(&scores))?;
                 inputs.time_limited = replay.time_limited;
-                (Some(scores), found.checks, found.vouched)
+                (Some(scores), found.checks, found.origin == Origin::Prices)
             }
             Err(fault) if lab.trespasses().is_empty() => {
                 let mut error = fault.into_error(&self.site, bars);

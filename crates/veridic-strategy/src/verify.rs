@@ -16,7 +16,7 @@ use crate::events::{self, Feed};
 use crate::fills::{self, Account, Judged};
 use crate::grid::{self, Plan};
 use crate::lab::{Fault, Lab, Site, column_hashes};
-use crate::performance::{Assessment, Market, Section};
+use crate::performance::{Assessment, Market, Origin, Section};
 use crate::replay::{self, Proof, Replay};
 use crate::{Recorded, Request, Subject, data, lookahead};
 
@@ -105,7 +105,7 @@ fn judge<T>(
             draft.readings.extend(readings);
             let assessment = market.assess(&positions, &request.evidence)?;
             let probes = lookahead::of_positions_file();
-            draft.record_result(&market, &positions, assessment, probes, false);
+            draft.record_result(&market, &positions, assessment, probes, Origin::Unknown);
         }
         (Subject::Fills { file, equity }, _) => {
             fills::refuse_shaping(&request.execution, "--fills")?;
@@ -118,7 +118,7 @@ fn judge<T>(
                 account.judge(&market, &request.evidence)?;
             checks.extend(lookahead::of_fills());
             checks.sort_by_key(|check| check.category);
-            draft.record_result(&market, &positions, assessment, checks, false);
+            draft.record_result(&market, &positions, assessment, checks, Origin::Unknown);
         }
         (_, Some(site)) => draft.run_code(request, &mut Lab::new(site, &loaded.bars, progress))?,
         (_, None) => unreachable!("code always has a site"),
@@ -224,7 +224,7 @@ impl<'a> Draft<'a> {
             let positions = [&positions[..], &replay.positions()];
             market.compare(positions, replay.unbroken_from(), &mut assessment.charts)
         });
-        self.record_result(market, positions, assessment, found.checks, found.vouched);
+        self.record_result(market, positions, assessment, found.checks, found.origin);
         if let Some(learner) = &replay.learner {
             self.readings.push(learner.reading(lab));
             self.inputs.settings.insert("model".to_owned(), learner.settings());
@@ -293,8 +293,8 @@ impl<'a> Draft<'a> {
             market.compare(positions, replay.unbroken_from().max(1), &mut assessment.charts)
         });
         self.inputs.environment.extend([survey.version()]);
-        let vouched = found.vouched && survey.is_covered();
-        self.record_result(market, &positions, assessment, checks, vouched);
+        let origin = if survey.is_covered() { found.origin } else { Origin::Unknown };
+        self.record_result(market, &positions, assessment, checks, origin);
         Ok(None)
     }
 
@@ -320,13 +320,13 @@ impl<'a> Draft<'a> {
         positions: &[f64],
         mut assessment: Assessment,
         probes: Vec<Check>,
-        vouched: bool,
+        origin: Origin,
     ) {
         let bars = market.engine().bars();
         let ((quality, accuracy), hash) = rayon::join(
             || {
                 let quality = || data::quality(bars, Some(&assessment.profit_by_row));
-                rayon::join(quality, || market.implausible_accuracy(positions, vouched))
+                rayon::join(quality, || market.accuracy_of(positions, origin))
             },
             || sha256_of(positions),
         );

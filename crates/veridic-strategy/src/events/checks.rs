@@ -44,7 +44,7 @@ pub(crate) fn quality(feed: &Feed) -> Check {
     let check = if early > 0 {
         let summary = format!("Publication comes before the event itself for {}.", of_all(early));
         let next = "Correct published_at, or see whether it and event_time are swapped or in \
-                    different time zones. For a forecast, drop event_time.";
+                    different time zones. For a forecast or a schedule, drop event_time.";
         Integrity.warn(QUALITY, summary, next)
     } else if outside as f64 > MOST_OUTSIDE * all as f64 {
         let summary = format!("The bars' dates or symbols leave out {}.", of_all(outside));

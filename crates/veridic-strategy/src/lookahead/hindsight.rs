@@ -7,6 +7,7 @@ use veridic_backtest::Engine;
 use veridic_model::Category::Lookahead;
 use veridic_model::text::{civil_time, counted};
 use veridic_model::{Check, Location, Result};
+use veridic_probes::is_timetable;
 
 use super::Driver;
 use crate::lab::Frame;
@@ -35,7 +36,7 @@ pub(super) fn checks(
 ) -> Result<(Check, Option<Check>)> {
     let dates = named_dates(replay);
     // A table by date need not spell its dates out.
-    let may_steer = !dates.is_empty() || driver == Driver::Calendar;
+    let may_steer = !dates.is_empty() || matches!(driver, Driver::Calendar | Driver::Timetable);
     let redated = if may_steer { redated(replay)? } else { Vec::new() };
     let is_same = |it: &Vec<f64>| replay.reported.differences(it, 0, 0..it.len()).next().is_none();
     let steered = redated.iter().any(|answer| !answer.as_ref().is_some_and(is_same));
@@ -50,7 +51,7 @@ pub(super) fn checks(
             "Replace the dates with a rule that could have been stated before them. If they were \
              announced in advance, give them to --events with their times of publication.",
         )),
-        Driver::Nothing if !is_rhythm(replay) && !buys_and_holds(replay) => Some((
+        Driver::Nothing if !is_plain(replay) => Some((
             "Without its timing, which follows neither prices nor dates",
             "Verify the code that computed the stored positions, so that it can be replayed.",
         )),
@@ -116,6 +117,13 @@ fn redated(replay: &Replay) -> Result<Vec<Option<Vec<f64>>>> {
         Ok(replay.lab.lane().call(&Frame::invented(table))?.ok())
     };
     [-CALENDAR_CYCLE, CALENDAR_CYCLE].into_iter().filter(fits).map(answer).collect()
+}
+
+/// Whether the positions are too regular to be stored ones. A timetable may be read from a column.
+fn is_plain(replay: &Replay) -> bool {
+    is_rhythm(replay)
+        || buys_and_holds(replay)
+        || is_timetable(replay.lab.bars, &replay.reported.positions)
 }
 
 /// Whether the positions repeat every few rows, which makes them a calendar told by row number.

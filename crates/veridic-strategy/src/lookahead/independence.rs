@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use veridic_model::Category::Lookahead;
+use veridic_model::Category::{Lookahead, Statistics};
 use veridic_model::{Bars, Check, Result};
+use veridic_probes::{is_timetable, rising_columns, with_rises_reversed};
 
 use crate::lab::Frame;
+use crate::performance::TEST_TIMETABLE;
 use crate::replay::{Replay, Scenario};
 
 const ID: &str = "data_independence";
@@ -32,6 +34,8 @@ pub(crate) enum Driver {
     /// Events that were joined by publication, with or without the prices.
     Events,
     Calendar,
+    /// A calendar that is too plain to store the future, such as one hour of each day.
+    Timetable,
     Nothing,
     /// The code refused made-up prices.
     Unknown,
@@ -65,14 +69,19 @@ impl Driver {
         };
         let Some(by_prices) = moves(replay, &walk, true)? else { return Ok(Self::Unknown) };
         let first_event = bars.extras.len() - replay.lab.events;
-        let by_extras = by_columns(0..first_event)?;
+        let by_extras = by_columns(0..first_event)? || follows_rises(replay)?;
         Ok(match (by_prices, by_extras) {
             (_, false) if by_columns(first_event..bars.extras.len())? => Self::Events,
             (true, false) => Self::Prices,
             (_, true) if replay.lab.extras_are_prices => Self::Prices,
             (true, true) => Self::PricesAndExtras,
             (false, true) => Self::Extras,
-            _ if moves(replay, &redated, true)? == Some(true) => Self::Calendar,
+            _ if moves(replay, &redated, true)? == Some(true) => {
+                match is_timetable(bars, &replay.reported.positions) {
+                    true => Self::Timetable,
+                    false => Self::Calendar,
+                }
+            }
             _ => Self::Nothing,
         })
     }
@@ -91,12 +100,23 @@ impl Driver {
             Self::Events => {
                 Lookahead.pass(ID, "The positions follow the events, as they were published.")
             }
-            Self::Calendar if sharpe.is_none_or(|sharpe| sharpe < IMPLAUSIBLE_SHARPE) => {
+            Self::Calendar | Self::Timetable
+                if sharpe.is_none_or(|sharpe| sharpe < IMPLAUSIBLE_SHARPE) =>
+            {
                 Lookahead.pass(ID, "The positions follow the calendar.")
             }
+            Self::Timetable => Statistics.fail(
+                ID,
+                format!(
+                    "The positions follow a fixed timetable, yet earn a Sharpe of {:.1}.",
+                    sharpe.unwrap_or_default()
+                ),
+                TEST_TIMETABLE,
+            ),
             Self::Calendar => suspect(
                 "The positions follow the dates alone",
-                "Remove any table of positions by date, and compute them from the prices in `df`.",
+                "If the code holds a table of positions by date, compute them from the prices in \
+                 `df`. If it is a rule, test it on a longer history.",
             ),
             Self::PricesAndExtras => Lookahead.info(
                 ID,
@@ -114,6 +134,13 @@ impl Driver {
             ),
         }
     }
+}
+
+/// Rewrites keep a running total as it is, so it gets a trial of its own.
+fn follows_rises(replay: &Replay) -> Result<bool> {
+    let (bars, columns) = (replay.lab.bars, rising_columns(replay.lab.bars));
+    let reversed = |steps| with_rises_reversed(bars, &columns, steps);
+    Ok(!columns.is_empty() && moves(replay, &reversed, true)? == Some(true))
 }
 
 /// Whether the positions move on a changed table. `None` if the code gives none. Unless the answer

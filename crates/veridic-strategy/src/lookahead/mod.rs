@@ -15,7 +15,7 @@ use veridic_model::Category::{Integrity, Lookahead};
 use veridic_model::{Check, Result};
 
 use crate::Depth;
-use crate::performance::Market;
+use crate::performance::{Market, Origin};
 use crate::replay::Replay;
 pub(crate) use external_data::external_data;
 pub(crate) use independence::Driver;
@@ -38,8 +38,7 @@ const SURE: f64 = 3.5;
 
 pub(crate) struct Findings {
     pub checks: Vec<Check>,
-    /// Every bar was proved and the positions follow the prices alone.
-    pub vouched: bool,
+    pub origin: Origin,
 }
 
 pub(crate) fn of_replay(
@@ -53,16 +52,14 @@ pub(crate) fn of_replay(
     let years = engine.calendar().years(engine.bars(), engine.bars().steps() - 1);
     let sharpe = sharpe.filter(|it| it * years.sqrt() >= SURE);
     let mut checks = vec![determinism::check(replay)];
-    let mut vouched = false;
+    let mut origin = Origin::Unknown;
     if replay.is_possible() {
         replay.lab.progress.stage("Probing", 0);
         // Each of these keeps one worker busy.
         let (driver, forming_bar) =
             rayon::join(|| Driver::find(replay), || forming_bar::check(replay, timing));
         let driver = driver?;
-        vouched = replay.proved_every_bar()
-            && driver == Driver::Prices
-            && replay.lab.site.code.unchecked().is_empty();
+        origin = origin_of(replay, driver);
         let (constants, hindsight) = hindsight::checks(replay, market, driver)?;
         checks.extend(leak::checks(replay)?);
         checks.extend([
@@ -80,7 +77,19 @@ pub(crate) fn of_replay(
     checks.push(external_data(replay.lab));
     let convicted = checks.iter().any(|check| check.category == Lookahead && check.failed());
     checks.push(static_lint::check(&replay.lab.site.code, convicted, replay.proved_every_bar()));
-    Ok(Findings { checks, vouched })
+    Ok(Findings { checks, origin })
+}
+
+fn origin_of(replay: &Replay, driver: Driver) -> Origin {
+    match driver {
+        _ if replay.leaks() || !replay.lab.site.code.unchecked().is_empty() => Origin::Unknown,
+        Driver::Prices if replay.proved_every_bar() => Origin::Prices,
+        Driver::Timetable => Origin::Timetable,
+        Driver::PricesAndExtras | Driver::Extras | Driver::Events | Driver::Calendar => {
+            Origin::Inputs
+        }
+        _ => Origin::Unknown,
+    }
 }
 
 /// For code that stopped when it could not get at outside data.

@@ -7,7 +7,7 @@
 use std::iter::Sum;
 
 use veridic_backtest::Engine;
-use veridic_model::Category::Lookahead;
+use veridic_model::Category::{Lookahead, Statistics};
 use veridic_model::{Check, text};
 
 use super::bets::{Bet, Horizon, PASTS, bets};
@@ -24,12 +24,29 @@ const LIFT: f64 = 0.3;
 /// The pieces of time from which stretches are made.
 const PIECES: usize = 64;
 
+pub(crate) const TEST_TIMETABLE: &str = "Test the same timetable on a longer history, with dates \
+    that played no part in choosing it, and check that its prices could be traded.";
+
+/// What a replay showed the positions to come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Unknown,
+    /// Columns, events or dates that may have been known in advance. The code read no later bar.
+    Inputs,
+    /// A calendar that is too plain to store the future.
+    Timetable,
+    /// The prices alone, with every bar proved.
+    Prices,
+}
+
 /// Which calls are scored. A leak confined to some rows is diluted among all of them.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum View {
     All,
     Entries,
     Trades,
+    /// The same, where only the entries are accurate: the rest just make up the number.
+    PaddedTrades,
     LargeMoves,
     /// From one step to another.
     Stretch(usize, usize),
@@ -47,6 +64,8 @@ enum Level {
     Unproven,
     /// High, because the prices themselves are that easy to call.
     Predictable,
+    /// High and beyond chance, but with an honest reading.
+    Doubtful,
     Implausible,
 }
 
@@ -97,16 +116,20 @@ impl Score {
         (self.hits - self.expected) / (self.calls - self.expected)
     }
 
+    fn is_high(&self, rate: f64) -> bool {
+        self.rate() >= rate && self.lift() >= LIFT
+    }
+
     fn level(&self, view: View) -> Level {
         // A real edge shows most on large moves, and the best of many stretches flatters any rule.
         let (high_rate, significant_z, suggestive_z) = match view {
             View::All | View::AgainstDrift => (HIGH_RATE, SIGNIFICANT_Z, 2.0),
-            View::Entries | View::Trades => (HIGH_RATE, SIGNIFICANT_Z, 3.0),
+            View::Entries | View::Trades | View::PaddedTrades => (HIGH_RATE, SIGNIFICANT_Z, 3.0),
             View::LargeMoves => (0.75, SIGNIFICANT_Z, SIGNIFICANT_Z),
             View::Stretch(..) => (0.85, OVERWHELMING_Z, OVERWHELMING_Z),
         };
         let (rate, z) = (self.rate(), self.z());
-        let high = rate >= high_rate && self.lift() >= LIFT;
+        let high = self.is_high(high_rate);
         let proven = match self.calls >= ENOUGH_CALLS {
             true => z >= significant_z,
             false => z >= OVERWHELMING_Z && rate >= 0.9,
@@ -153,7 +176,7 @@ fn scores(engine: &Engine, bets: &[Bet]) -> Vec<(View, Score)> {
 
     let piece_steps = steps.div_ceil(PIECES);
     let mut pieces = [Score::default(); PIECES];
-    let [mut entries, mut trades, mut large, mut drift] = [Score::default(); 4];
+    let [mut entries, mut trades, mut others, mut large, mut drift] = [Score::default(); 5];
     for step in bets.chunk_by(|a, b| a.step == b.step) {
         let piece = &mut pieces[(step[0].step / piece_steps as u32) as usize];
         for bet in step {
@@ -161,17 +184,18 @@ fn scores(engine: &Engine, bets: &[Bet]) -> Vec<(View, Score)> {
             piece.call(bet.side, bet.up, chance_up);
             entries.call(bet.side * i8::from(bet.entry), bet.up, chance_up);
             trades.call(bet.trade, bet.up, chance_up);
+            others.call(bet.trade * i8::from(!bet.entry || bet.side == 0), bet.up, chance_up);
             large.call(bet.side * i8::from(bet.large), bet.up, chance_up);
             drift.call(bet.side, bet.up, by_symbol[bet.symbol as usize]);
         }
-        for score in [piece, &mut entries, &mut trades, &mut large, &mut drift] {
+        for score in [piece, &mut entries, &mut trades, &mut others, &mut large, &mut drift] {
             score.end_step();
         }
     }
     let mut scores = vec![
         (View::All, pieces.iter().sum()),
         (View::Entries, entries),
-        (View::Trades, trades),
+        (if others.is_high(HIGH_RATE) { View::Trades } else { View::PaddedTrades }, trades),
         (View::LargeMoves, large),
         (View::AgainstDrift, drift),
     ];
@@ -187,12 +211,14 @@ fn scores(engine: &Engine, bets: &[Bet]) -> Vec<(View, Score)> {
     scores
 }
 
-pub fn implausible_accuracy(engine: &Engine, positions: &[f64], vouched: bool) -> Check {
+pub(super) fn implausible_accuracy(engine: &Engine, positions: &[f64], origin: Origin) -> Check {
     let horizons = [Horizon::ToClose, Horizon::ToNextOpen];
     let scores = horizons.map(|horizon| scores(engine, &bets(engine, positions, horizon))).concat();
-    let level_of = |&(view, score): &(View, Score)| match score.level(view) {
-        Level::Raised if vouched => Level::Plausible,
-        level => level,
+    let level_of = |&(view, score): &(View, Score)| match (score.level(view), origin) {
+        (Level::Raised, Origin::Prices | Origin::Timetable) => Level::Plausible,
+        (Level::Implausible, Origin::Timetable) => Level::Doubtful,
+        (Level::Implausible, Origin::Inputs) if view == View::PaddedTrades => Level::Doubtful,
+        (level, _) => level,
     };
     // The first of the worst, so that all the calls speak unless a part of them says more.
     let worst =
@@ -201,7 +227,7 @@ pub fn implausible_accuracy(engine: &Engine, positions: &[f64], vouched: bool) -
         return Lookahead
             .skip(ID, "no position is followed by a move, so there is no call to score");
     };
-    (judge(level_of(worst), describe(engine, view, &score), vouched))
+    (judge(level_of(worst), describe(engine, view, &score), origin))
         .with("hit_rate", score.rate())
         .with("chance_rate", score.chance())
         .with("active_bars", score.calls as u64)
@@ -215,7 +241,7 @@ fn describe(engine: &Engine, view: View, score: &Score) -> String {
     let scored = match view {
         View::All | View::AgainstDrift => calls("bar"),
         View::Entries => calls("entry bar"),
-        View::Trades => calls("position change"),
+        View::Trades | View::PaddedTrades => calls("position change"),
         View::LargeMoves => calls("large move"),
         View::Stretch(from, to) => {
             let [from, to] = [from, to].map(|step| engine.bars().step_name(step));
@@ -230,15 +256,18 @@ fn describe(engine: &Engine, view: View, score: &Score) -> String {
     )
 }
 
-fn judge(level: Level, found: String, vouched: bool) -> Check {
+fn judge(level: Level, found: String, origin: Origin) -> Check {
     const FIND_LEAK: &str = "Find where later prices enter the positions, such as a negative shift \
         or a join that is off by a bar.";
     const CHECK_DATA: &str = "Check that the prices are real, tradable quotes, not smoothed or \
         synthetic, and that no extra column was computed from later bars.";
+    const CHECK_INPUTS: &str = "Check that each column, event or date that the code follows was \
+        known at its bar, as a published schedule is, and not made from later prices.";
+    let find_leak = if origin == Origin::Inputs { CHECK_INPUTS } else { FIND_LEAK };
     match level {
         Level::Plausible => Lookahead.pass(ID, found),
         Level::Raised => {
-            Lookahead.warn(ID, format!("{found}: some rows may hold the future"), FIND_LEAK)
+            Lookahead.warn(ID, format!("{found}: some rows may hold the future"), find_leak)
         }
         Level::Unproven => Lookahead.warn(
             ID,
@@ -248,9 +277,17 @@ fn judge(level: Level, found: String, vouched: bool) -> Check {
         Level::Predictable => {
             Lookahead.warn(ID, format!("{found}, as the recent prices alone would"), CHECK_DATA)
         }
-        Level::Implausible if vouched => {
+        Level::Doubtful if origin == Origin::Timetable => {
+            Statistics.fail(ID, format!("{found}, on a fixed timetable"), TEST_TIMETABLE)
+        }
+        Level::Doubtful => Statistics.fail(
+            ID,
+            format!("{found}: the entries carry it, and are too few to tell a leak from an edge"),
+            format!("{CHECK_INPUTS} If so, confirm the edge on bars that come after these."),
+        ),
+        Level::Implausible if origin == Origin::Prices => {
             Lookahead.warn(ID, format!("{found}, although the code reads no later bar"), CHECK_DATA)
         }
-        Level::Implausible => Lookahead.fail(ID, found, FIND_LEAK),
+        Level::Implausible => Lookahead.fail(ID, found, find_leak),
     }
 }

@@ -31,6 +31,7 @@ use veridic_model::{
 
 use crate::books::{Books, Counted};
 use crate::events::EventSource;
+pub(crate) use accuracy::{Origin, TEST_TIMETABLE};
 use backtest::Backtest;
 pub use charts::equity_of_two as equity_chart;
 pub use charts::{
@@ -214,7 +215,12 @@ impl<'a> Market<'a> {
     /// Whether the positions foresee the next move too well. `vouched` says that every bar was
     /// proved and that the positions follow the prices, which turns a failure into a warning.
     pub fn implausible_accuracy(&self, positions: &[f64], vouched: bool) -> Check {
-        as_sentence(accuracy::implausible_accuracy(&self.engine, positions, vouched))
+        self.accuracy_of(positions, if vouched { Origin::Prices } else { Origin::Unknown })
+    }
+
+    /// The same, where a replay has shown what the positions come from.
+    pub(crate) fn accuracy_of(&self, positions: &[f64], origin: Origin) -> Check {
+        as_sentence(accuracy::implausible_accuracy(&self.engine, positions, origin))
     }
 
     /// Backtests `positions`, one finite number per row, and judges the result.

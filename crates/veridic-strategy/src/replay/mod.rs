@@ -3,6 +3,7 @@
 //! This module gathers evidence. `lookahead` turns it into checks.
 
 mod baseline;
+mod dates;
 mod memory;
 mod prefixes;
 mod proof;

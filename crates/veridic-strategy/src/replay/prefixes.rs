@@ -45,6 +45,7 @@ impl Replay<'_> {
         self.by_prefix(&open)?;
         if !was_convicted {
             self.confirm(&open)?;
+            self.excuse_dates(&open)?;
         }
         Ok(())
     }

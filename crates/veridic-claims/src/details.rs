@@ -1,4 +1,4 @@
-//! What a claim says beside its figure: its ±, its interval, and its numbers of rows and folds.
+//! What a claim says beside its figure: its ±, its interval, and its counts of rows, folds and runs.
 
 use veridic_metrics::normal::upper_quantile;
 use veridic_model::Determinism;
@@ -23,6 +23,7 @@ pub(crate) fn findings(best: &Track, claim: &Claim, evidence: &Evidence) -> Vec<
         claim.spread.as_ref().and_then(|it| spread(best, it, is_shown(it))),
         claim.interval.as_ref().and_then(|it| interval(best, it, it.ends.iter().all(is_shown))),
         folds(best.offer, claim),
+        runs(best.offer, claim),
         rows(best.offer, claim, evidence),
     ];
     all.into_iter().flatten().collect()
@@ -130,16 +131,40 @@ fn folds(offer: &Offer, claim: &Claim) -> Option<Finding> {
         .filter(|_| offer.has_other_folds_than(claim))
 }
 
+fn runs(offer: &Offer, claim: &Claim) -> Option<Finding> {
+    let (candidate, stated) = (&offer.candidate, claim.runs? as usize);
+    let (own, fix) = (candidate.folds.len(), "Correct the number of seeds or runs.");
+    if own > 1 {
+        let summary = format!("The figure is the mean of {own} scores, not of {stated} runs.");
+        // Each run may have several folds.
+        return finding("sample", Strength::Inferred, summary, fix)
+            .filter(|_| !own.is_multiple_of(stated));
+    }
+    // The others may have been run apart, or be rows of a table.
+    let is_one_run = offer.is_captured() && candidate.scores_a_model() && stated > 1;
+    let summary = format!("Nothing in this run shows the figure to be that of {stated} runs.");
+    finding("sample", Strength::Soft, summary, fix)
+        .filter(|_| is_one_run || stated > candidate.rows())
+}
+
 fn rows(offer: &Offer, claim: &Claim, evidence: &Evidence) -> Option<Finding> {
-    let (candidate, sample) = (&offer.candidate, claim.sample()?);
+    let (candidate, sample) = (&offer.candidate, claim.sample.as_ref()?);
     let (stated, own) = (sample.size.value, candidate.rows());
     // A round number may be rounded, and a series of changes is a row short.
     let slack = sample.size.precision.max(if stated % 100.0 == 0.0 { 0.05 * stated } else { 1.0 });
     let is_about = |rows: usize| (rows as f64 - stated).abs() <= slack;
     let is_understated = stated < own as f64;
+    let (folds, is_summary) = (candidate.folds.len(), bind::is_summary(candidate.metric));
+    // A customer or an image may take several rows, so fewer of them contradict nothing.
+    let may_be_coarser = is_understated && !(sample.is_of_rows && folds == 1);
+    let is_of_all = sample.is_n || is_summary || (sample.is_scored && candidate.scores_a_model());
+    let mut settings = candidate.about.settings.iter().chain(&candidate.about.group);
     if is_about(own)
+        || is_about(own / folds.max(1))
+        || (sample.is_n && stated == folds as f64)
+        || (sample.is_n && settings.any(|(_, value)| value.parse() == Ok(stated)))
         || is_about(own + offer.unanswered.warm_up)
-        || (is_understated && !(sample.is_of_rows && candidate.folds.len() == 1))
+        || (may_be_coarser && (sample.is_each || !is_of_all))
         || candidate.metric.inputs.iter().any(|role| role.is_own_sample())
     {
         return None;
@@ -148,9 +173,11 @@ fn rows(offer: &Offer, claim: &Claim, evidence: &Evidence) -> Option<Finding> {
     let is_split_off = offer.is_captured()
         && matches!(offer.rows(), Some(Rows::Test | Rows::Validation | Rows::Train))
         && (own as f64..=10.0 * own as f64).contains(&stated);
-    let may_be_all_data =
-        !sample.is_scored && (is_split_off || evidence.shelf().lengths().any(is_about));
-    let is_contradicted = !may_be_all_data && !bind::is_summary(candidate.metric);
+    // An n that the run prints may be any size of its own, such as that of a learning curve.
+    let is_printed = sample.is_n && evidence.run.stdout.contains(&sample.size.text);
+    let may_be_all_data = !sample.is_scored
+        && (is_split_off || is_printed || evidence.shelf().lengths().any(is_about));
+    let is_contradicted = !may_be_all_data && !may_be_coarser && !is_summary;
     let summary =
         format!("The figure is that of {}, not {}.", counted(own, "row"), sample.size.text);
     finding("sample", strength(is_contradicted), summary, "Correct the number of rows.")

@@ -118,7 +118,8 @@ impl Limits<'_> {
     fn period_at(&self, at: usize) -> Option<(&'static str, String)> {
         let word = self.word(at);
         let is_year = word.parse().is_ok_and(|it: u32| (1950..2100).contains(&it));
-        let is_count = is_in(self.word(at + 1), "row sample order request record example");
+        let is_count = is_in(self.word(at + 1), "row sample order request record example")
+            || self.before(at) == "n";
         let is_dated = is_in(self.before(at), "in for during of");
         match word {
             "q" if is_in(self.word(at + 1), "1 2 3 4") => {

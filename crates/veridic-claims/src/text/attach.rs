@@ -2,7 +2,7 @@
 
 use super::mark::{Mark, Marked};
 use super::values::Sentence;
-use super::vocabulary::FILLERS;
+use super::vocabulary::{FILLERS, List};
 use super::{Comparator, Interval, Number, Written, number};
 
 impl Sentence<'_> {
@@ -33,21 +33,70 @@ impl Sentence<'_> {
         }
     }
 
-    /// The interval at `at` belongs to the value before it, if that lies within it.
-    pub fn attach_interval(
+    /// "0.80 (95% CI ± 0.02)", "80%, with a margin of error of 2%".
+    pub fn attach_margin(&mut self, at: usize) {
+        let Some(owner) = self.before(at, |it| it.value().is_none()) else { return };
+        let says_margin = |it: &usize| {
+            self.text[self.marks[*it].span.start..].to_lowercase().starts_with("margin of error")
+        };
+        let sign = Some(at - 1).filter(|&it| self.is_sign(it, "±"));
+        let interval = (owner..at).find(|&it| self.marks[it].mark == Mark::Interval);
+        let margin = (owner.max(at.saturating_sub(5))..at).find(says_margin);
+        // That of a mean is a metric of its own.
+        let margin = margin.filter(|&it| self.follows_a_score(it));
+        let Some((first, number)) = margin.or(interval.and(sign)).zip(self.number(at).cloned())
+        else {
+            return;
+        };
+        self.blank(first..=at);
+        if let Mark::Value(value) = &mut self.marks[owner].mark {
+            value.spread = Some(share_unit(&value.number, number));
+        }
+    }
+
+    /// The level and the two ends of the interval that is named at `at` leave the sentence.
+    pub fn take_interval(&mut self, at: usize) {
+        let is_bracketed = self.is_sign(at + 1, "(") && self.is_sign(at + 3, ")");
+        let later = Some(at + 2).filter(|&it| is_bracketed && self.is_usual_level(it));
+        let earlier = self.level_before(at);
+        let (first, mut ends) = (if later.is_some() { at + 4 } else { at + 1 }, Vec::new());
+        let mut last = at;
+        for it in first..self.marks.len() {
+            let (mark, written) = (&self.marks[it], self.written(it));
+            let is_joint = mark.is_link()
+                || mark.is_sign(",—[(")
+                || List("to from between").has(&written)
+                || written == "and" && ends.len() == 1;
+            if let Some(number) = self.number(it) {
+                ends.push(number.clone());
+            } else if mark.word().is_some() && written.starts_with(char::is_numeric) {
+                // "0.79-0.87" is one word.
+                ends.extend(written.split(['-', '–']).filter_map(number::read));
+            } else if is_joint {
+                continue;
+            } else {
+                break;
+            }
+            last = it;
+            if ends.len() >= 2 {
+                break;
+            }
+        }
+        self.attach_interval(earlier.unwrap_or(at), earlier.or(later), ends);
+        let inside = Vec::from_iter((first..=last).filter(|&it| !self.is_sign(it, "[(")));
+        self.blank((earlier.unwrap_or(at)..at).chain(later).chain(inside));
+    }
+
+    /// The interval belongs to the value before `at`, if that lies within it.
+    fn attach_interval(
         &mut self,
         at: usize,
         level: Option<usize>,
-        inside: &[usize],
+        ends: Vec<Number>,
     ) -> Option<()> {
-        // "0.79-0.87" is one word.
-        let numbers = |&it: &usize| match self.number(it) {
-            Some(number) => vec![number.clone()],
-            None => self.written(it).split('-').filter_map(number::read).collect(),
-        };
-        let mut ends = inside.iter().flat_map(numbers);
+        let mut ends = ends.into_iter();
         let (low, high) = (ends.next()?, ends.next()?);
-        let owner = self.before(level.unwrap_or(at), |it| it.value().is_none())?;
+        let owner = self.before(at, |it| it.value().is_none())?;
         let level = level.and_then(|it| self.number(it)).map_or(0.95, |it| it.value);
         let Mark::Value(value) = &mut self.marks[owner].mark else { return None };
         let ends = [share_unit(&high, low), high].map(|it| share_unit(&value.number, it));

@@ -2,11 +2,15 @@
 
 use veridic_metrics::registry::{Convention, Metric, Named};
 
+use super::Sample;
+
 /// One number that somebody reported.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Claim {
     /// The words that state it.
     pub text: String,
+    /// All that its sentence says before the number, in any clause.
+    pub lead: String,
     /// What is measured, as written: "ROC AUC", "total revenue".
     pub quantity: String,
     /// `None` for a quantity that the registry has no name for, as in "revenue was $4.2M".
@@ -27,6 +31,9 @@ pub struct Claim {
     pub split: Option<Split>,
     /// The 5 of "5-fold".
     pub folds: Option<u32>,
+    /// The 5 of "over 5 seeds".
+    pub runs: Option<u32>,
+    pub sample: Option<Sample>,
     pub assertions: Vec<Assertion>,
     /// The other words, in lower case and in order, without fillers. They name the model, group,
     /// class or column.
@@ -46,12 +53,15 @@ impl Claim {
             && has(&self.spread, &other.spread)
             && (other.interval.is_none() || other.interval == self.interval)
             && (other.folds.is_none() || other.folds == self.folds)
+            && (other.runs.is_none() || other.runs == self.runs)
+            && (other.sample.is_none() || other.sample == self.sample)
     }
 
     /// The bare statement that a quantity equals a number.
     pub(super) fn about(quantity: &str, named: Option<Named>, number: Number) -> Self {
         Self {
             text: format!("{quantity} {}", number.text),
+            lead: String::new(),
             quantity: quantity.to_owned(),
             metric: named.as_ref().map(|named| named.metric),
             other_metrics: Vec::new(),
@@ -63,6 +73,8 @@ impl Claim {
             interval: None,
             split: None,
             folds: None,
+            runs: None,
+            sample: None,
             assertions: Vec::new(),
             words: Vec::new(),
         }

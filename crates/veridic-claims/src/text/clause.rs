@@ -216,6 +216,8 @@ impl Sentence<'_> {
                     distance,
                 });
             }
+            // "$40, or 10% of the total" has one subject.
+            Mark::Word(_) if written == "or" && is_before && scope.words.is_empty() => {}
             // The A of "model A" is no article.
             Mark::Word(word) if FILLERS.has(word) && !(written == "A" && at > 0) => {}
             Mark::Word(word)

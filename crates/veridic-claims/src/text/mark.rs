@@ -5,7 +5,7 @@ use std::ops::Range;
 use veridic_metrics::registry::{self, Convention, Named};
 
 use super::token::{Kind, Token};
-use super::vocabulary::{self, LONG_KNOBS};
+use super::vocabulary::{self, LONG_KNOBS, SPELT};
 use super::{Assertion, Comparator, Interval, Number, Split, Written, number};
 
 /// No name has more words.
@@ -186,9 +186,8 @@ fn digits(token: Option<&Token>) -> Option<&str> {
 fn numbered(tokens: &[Token]) -> Reading {
     let ranked = at_k(tokens).or_else(|| top_k(tokens));
     ranked.or_else(|| percentile_ratio(tokens)).or_else(|| percentile(tokens)).or_else(|| {
-        let spelt = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
         let in_words =
-            || Some(spelt.iter().position(|it| Some(*it) == tokens[0].word())? as u32 + 2);
+            || Some(SPELT.iter().position(|it| Some(*it) == tokens[0].word())? as u32 + 2);
         let folds = digits(tokens.first()).and_then(|it| it.parse().ok()).or_else(in_words)?;
         let is_count =
             tokens.get(1)?.word() == Some("folds") || tokens[1].word() == Some("fold") && folds > 1;

@@ -9,6 +9,7 @@ mod mark;
 pub mod message;
 mod naming;
 mod number;
+mod remark;
 mod restate;
 mod result;
 mod sample;
@@ -27,6 +28,7 @@ pub(crate) use settings::SECONDS_PER_UNIT;
 use veridic_metrics::registry::{self, Named};
 
 pub use claim::{Assertion, Claim, Comparator, Document, Found, Interval, Number, Split, Written};
+pub use sample::Sample;
 
 /// Every claim in what somebody asked to have verified, in order.
 pub fn read_claims(text: &str) -> Vec<Claim> {

@@ -18,6 +18,9 @@ use super::{Claim, Written, message};
 const MOST_TOKENS: usize = 400;
 /// A sentence with one claim is quoted whole, up to this many bytes.
 const LONGEST_QUOTE: usize = 160;
+const CONTRASTING: List = List(
+    "compared vs versus against than while whereas but beats beating outperforms outperforming",
+);
 
 /// What surrounds a text: its headings, or the line that introduces it.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +42,13 @@ pub(super) struct Read {
     pub end: usize,
     /// It is stated as this project's own result.
     pub is_result: bool,
+}
+
+impl Read {
+    fn note_lead(&mut self, text: &str, start: usize) {
+        let said = text.get(start..self.end).and_then(|it| it.rsplit_once(&self.claim.number.text));
+        self.claim.lead = said.map_or("", |it| it.0).to_owned();
+    }
 }
 
 impl Context {
@@ -69,6 +79,7 @@ impl Context {
                     Reader::new(self, text).read(self.clauses(text, &tokens, label_end));
                 let is_question = tokens.last().is_some_and(|it| it.is_sign("?"));
                 reads.iter_mut().for_each(|it| it.is_result &= !is_question);
+                reads.iter_mut().for_each(|it| it.note_lead(text, tokens[0].span.start));
                 all.extend(reads);
             }
         }
@@ -297,9 +308,16 @@ impl<'a> Reader<'a> {
             }
         }
         later.words.clear();
+        let mut later_end = 0;
         for Statement { clause, has_subject, .. } in self.statements.iter_mut().rev() {
             clause.scope.take_rows_and_assertions(&later);
-            if !*has_subject && clause.scope.words.is_empty() {
+            // "0.8, against 0.6 for the baseline" are the figures of two models.
+            let between =
+                self.text.get(clause.span.end..later_end).unwrap_or_default().to_lowercase();
+            let mut said = between.split(|it: char| !it.is_alphabetic());
+            let is_contrasted = said.any(|it| CONTRASTING.has(it));
+            later_end = clause.span.end;
+            if !*has_subject && clause.scope.words.is_empty() && !is_contrasted {
                 clause.scope.words = later.words.clone();
             }
             let trailing = clause.scope.words.get(clause.leading_words..).unwrap_or_default();
@@ -322,6 +340,29 @@ impl<'a> Reader<'a> {
             true => text,
             false => format!("{text} ({})", quantity.written),
         }
+    }
+
+    /// The text that may give a claim's size. What opens or closes a sentence about one subject is
+    /// said of all its claims, and the first and the last answer for it.
+    fn reach(&self, statement: &Statement) -> Range<usize> {
+        let Clause { span, scope, .. } = &statement.clause;
+        let is_shared = self.statements.iter().all(|it| {
+            let other = &it.clause.scope;
+            let named = |words: &[String]| {
+                Vec::from_iter(
+                    words
+                        .iter()
+                        .filter(|it| *it != "n" && it.starts_with(char::is_alphabetic))
+                        .cloned(),
+                )
+            };
+            other.split == scope.split && named(&other.words) == named(&scope.words)
+        });
+        let is_at = |end: Option<&Statement>| {
+            is_shared && end.is_some_and(|it| std::ptr::eq(it, statement))
+        };
+        let start = if is_at(self.statements.first()) { self.sentence.start } else { span.start };
+        start..if is_at(self.statements.last()) { self.sentence.end } else { span.end }
     }
 
     fn finish(&self, statement: &Statement) -> Option<Read> {
@@ -376,6 +417,7 @@ impl<'a> Reader<'a> {
         claim.assertions.sort_unstable();
         claim.assertions.dedup();
         claim.settle_scale();
+        claim.read_counts(&self.text[self.reach(statement)]);
         let is_result =
             !scope.is_aside && super::result::is_result(&claim, clause, self.context.is_prose);
         Some(Read { claim, end: clause.span.end, is_result })

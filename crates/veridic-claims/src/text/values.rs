@@ -18,7 +18,11 @@ impl Sentence<'_> {
         self.take_settings();
         self.name_correct_shares();
         self.tell_knobs_from_names(has_trading);
+        self.name_intervals();
+        self.each_value(Self::drop_resamples);
         self.drop_intervals_and_lists();
+        self.each_value(Self::drop_scale);
+        self.each_value(Self::drop_explanation);
         self.pair_splits();
         self.each_value(Self::unname_if_constrained);
         self.each_value(Self::drop_coverage);
@@ -29,7 +33,9 @@ impl Sentence<'_> {
                 this.demote(at);
             }
         });
+        self.each_value(Self::drop_level);
         self.each_value(Self::attach_spread);
+        self.each_value(Self::attach_margin);
         self.each_value(Self::attach_baseline);
         // The surest signs go first, since each only counts while another value is left.
         for is_condition in [Self::is_year, Self::is_size, Self::is_condition] {
@@ -131,34 +137,15 @@ impl Sentence<'_> {
             {
                 self.marks[at].mark = Mark::Filler;
             }
-            if !is_interval && !self.marks[at].is_sign("[") {
-                continue;
-            }
-            let is_inside = |it: &usize| {
-                let mark = &self.marks[*it];
-                let is_range = mark
-                    .word()
-                    .is_some_and(|word| word == "to" || word.starts_with(char::is_numeric));
-                mark.value().is_some()
-                    || mark.is_sign(",—")
-                    || (is_interval && (is_range || mark.is_link() || mark.is_sign("[(")))
-            };
-            let inside: Vec<usize> = (at + 1..self.marks.len()).take_while(is_inside).collect();
-            let values: Vec<usize> =
-                inside.iter().copied().filter(|&it| self.number(it).is_some()).collect();
-            let level = at
-                .checked_sub(1)
-                .filter(|&it| is_interval && self.number(it).is_some_and(is_level));
-            let dropped = if is_interval {
-                values.len().min(2)
-            } else {
-                values.len() * usize::from(values.len() > 1)
-            };
             if is_interval {
-                self.attach_interval(at, level, &inside);
-            }
-            for it in values[..dropped].iter().copied().chain(level) {
-                self.marks[it].mark = Mark::Filler;
+                self.take_interval(at);
+            } else if self.marks[at].is_sign("[") {
+                let is_inside = |it: &usize| self.number(*it).is_some() || self.is_sign(*it, ",—");
+                let inside = (at + 1..self.marks.len()).take_while(is_inside);
+                let values = Vec::from_iter(inside.filter(|&it| self.number(it).is_some()));
+                if values.len() > 1 {
+                    self.blank(values);
+                }
             }
         }
     }
@@ -282,6 +269,13 @@ impl Sentence<'_> {
             let is_count = key > 0 && self.written(key - 1) == "n" && SIZES.has(&self.written(key));
             return is_count || self.marks[at - 1].is_sign("#");
         };
+        let follows_value = self.marks[..key].iter().any(|it| it.value().is_some());
+        let is_count = self.number(at).is_some_and(|it| is_plain && it.value.fract() == 0.0);
+        let is_size =
+            word == "n" || word == "size" && self.written(key.wrapping_sub(1)) == "sample";
+        if is_size && is_count && follows_value {
+            return true;
+        }
         // In "mean order size is 3.2" the number is still a result.
         let opens = self.before(key, |it| it.value().is_none() && it.names().is_none());
         let awaits_value = opens.is_some_and(|it| self.marks[it].names().is_some());
@@ -355,6 +349,13 @@ impl Sentence<'_> {
         let is_linked = at > 0 && self.marks[at - 1].is_link();
         let is_whole =
             self.number(at).is_some_and(|it| it.precision >= 0.5 && it.unit == Written::Plain);
+        let follows = |words, link| {
+            self.written(at.wrapping_sub(1)) == link
+                && List(words).has(&self.written(at.wrapping_sub(2)))
+        };
+        if is_whole && (follows("dataset sample cohort", "of") || follows("trained tested", "on")) {
+            return true;
+        }
         if self.follows_preposition(at) {
             let is_at = self.lead(at).is_some_and(|it| self.written(it) == "at");
             let counts_something = is_whole && !ahead.is_empty() || self.written(at + 1) == "of";
@@ -375,7 +376,7 @@ impl Sentence<'_> {
 }
 
 /// A confidence level: 95%, 0.99.
-fn is_level(number: &Number) -> bool {
+pub(super) fn is_level(number: &Number) -> bool {
     let levels = [0.9, 0.95, 0.975, 0.99, 0.995, 0.999];
     levels.iter().any(|level| {
         number.value == *level || number.clone().in_unit(-2, Written::Percent).value == *level

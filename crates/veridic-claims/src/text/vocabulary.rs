@@ -135,6 +135,10 @@ impl List {
     }
 }
 
+/// The numbers from two on.
+pub(super) const SPELT: [&str; 9] =
+    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+
 pub(super) const FILLERS: List = List(
     "a an the our my its their this that these those it we i you they on in at for by to from as \
      across among using via about around approximately approx roughly nearly almost just only \

@@ -1,3 +1,4 @@
+mod details;
 mod documents;
 mod messages;
 mod properties;

@@ -42,14 +42,18 @@ impl Candidate {
 
     /// It measures a model's predictions against the truth.
     pub fn scores_a_model(&self) -> bool {
-        use Family::*;
-        matches!(self.metric.family, Classification | Regression | Forecasting | LlmEval)
+        scores_a_model(self.metric)
     }
 
     pub fn rows(&self) -> usize {
         let firsts = self.folds.iter().filter_map(|fold| fold.0.first());
         firsts.map(|(_, data)| data.column().rows()).sum()
     }
+}
+
+pub(crate) fn scores_a_model(metric: &Metric) -> bool {
+    use Family::*;
+    matches!(metric.family, Classification | Regression | Forecasting | LlmEval)
 }
 
 /// A column for each role.

@@ -3,8 +3,8 @@
 use veridic_metrics::registry::{self, Metric};
 use veridic_model::Location;
 
-use crate::bind::RATIO_OF_SUMS;
 use crate::bind::words::{self, Words};
+use crate::bind::{RATIO_OF_SUMS, foil};
 use crate::contract::MetricEntry;
 use crate::text::{Assertion, Claim, Comparator, SUMMARIES, Split, Written};
 
@@ -39,12 +39,18 @@ impl Question<'_> {
         words.extend(scopes.iter().filter(|it| claim.asserts(it.0)).map(|it| it.1.to_owned()));
         words.extend(initials(&claim.text));
         let wording = words::of([&claim.text, &claim.text.to_lowercase()]);
+        // The size of a sample is checked as a detail. It names no year and no group.
+        let size = words::of(claim.sample.iter().map(|it| format!("n {}", it.size.text)));
+        let wording = &wording - &size;
+        let words = &words - &foil::of(&claim);
+        let words = &words - &foil::members(&(&words & &wording));
         let (found_at, entry) = (None, None);
         Self { claim, is_claimed: true, found_at, is_output: false, entry, words, wording }
     }
 
     pub fn metrics(&self) -> Vec<&'static Metric> {
         let mut metrics = match self.claim.metric {
+            _ if self.is_share_of_a_total() => Vec::from_iter(registry::get(RATIO_OF_SUMS)),
             Some(metric) => [&[metric], &self.claim.other_metrics[..]].concat(),
             None => SUMMARIES.into_iter().filter_map(registry::get).collect(),
         };
@@ -53,6 +59,18 @@ impl Question<'_> {
             metrics.extend(registry::get(RATIO_OF_SUMS));
         }
         metrics
+    }
+
+    /// "34% of revenue".
+    pub fn is_a_share(&self) -> bool {
+        let Claim { number, text, .. } = &self.claim;
+        number.unit == Written::Percent
+            && text.split_once(&number.text).is_some_and(|it| it.1.starts_with(" of "))
+    }
+
+    /// "34% of total revenue" is no total.
+    pub fn is_share_of_a_total(&self) -> bool {
+        self.is_a_share() && self.claim.metric.is_some_and(|it| it.id == "column_sum")
     }
 
     /// The claim names a specialist metric, whose name this one takes for that of a column.
@@ -98,6 +116,7 @@ impl Question<'_> {
         let own = said.split(|word| words::is_in(word, AGAINST)).next().unwrap_or_default();
         words::names_a_baseline(&words::of([own.join(" ")]))
             && words::models(&self.words).is_empty()
+            && !words::names_a_baseline(&foil::of(&self.claim))
     }
 
     /// The figure is that of a baseline which a result is set against: "above the baseline of 0.2",
@@ -114,6 +133,7 @@ impl Question<'_> {
         let is_named_first = own.iter().any(|word| name.contains(word));
         beside.iter().any(words::names_a_baseline)
             && !is_named_first
+            && !words::names_a_baseline(&foil::of(&self.claim))
             && self.claim.number.unit != Written::Times
             && words::models(&self.spoken()).is_empty()
     }

@@ -20,6 +20,8 @@ const HAND_MADE: [&str; 8] = [
     "#neural",
     "#holt winters",
 ];
+/// Each of these is an ensemble by itself.
+const MANY_TREES: [&str; 4] = ["#forest", "#extra trees", "#boosting", "#adaboost"];
 /// The word before one of these says which of them is meant.
 const SYSTEMS: &str = "method algorithm retriever ranker reranker implementation backend";
 /// Before these it may as well say what the job is, as in "the churn model", so it counts only
@@ -36,7 +38,9 @@ const SUFFIXES: &str = "k m d h y ms s x st nd rd th bp day pct";
 
 /// Why the claim cannot be about the model behind `best`.
 pub(super) fn model(question: &Question, best: &Offer, evidence: &Evidence) -> Option<String> {
-    of_another_kind(question, best, evidence).or_else(|| of_another_name(question, best, evidence))
+    of_another_kind(question, best, evidence)
+        .or_else(|| of_one_model(question, best))
+        .or_else(|| of_another_name(question, best, evidence))
 }
 
 /// An "out-of-sample" return, of a backtest that keeps no dates apart.
@@ -68,6 +72,7 @@ pub(crate) fn qualifier(question: &Question, best: &Offer, evidence: &Evidence) 
     let is_free = |word: &&str| {
         let parts = words::split(word);
         !word.ends_with("ed")
+            && !parts.is_empty()
             && parts
                 .iter()
                 .all(|it| subject.contains(it) && !is_in(it, ANY_SYSTEM) && !is_in(it, NEUTRAL))
@@ -103,6 +108,17 @@ fn of_another_kind(question: &Question, best: &Offer, evidence: &Evidence) -> Op
     let is_absent = |kind: &String| !described.contains(kind) && !HAND_MADE.contains(&&**kind);
     (asked.iter().all(is_absent) && !run.read.iter().any(|it| super::is_named_as_output(it)))
         .then(|| "nothing in the project names such a model".to_owned())
+}
+
+/// The claim is about an ensemble, and the values are a single model's.
+fn of_one_model(question: &Question, best: &Offer) -> Option<String> {
+    let kinds = words::models(&best.subject_words());
+    let may_be_it = words::names_an_ensemble(&best.all_words())
+        || !kinds.is_disjoint(&question.words)
+        || (words::models(&question.wording).len() < 2
+            && MANY_TREES.iter().any(|it| kinds.contains(*it)));
+    (words::names_an_ensemble(&question.spoken()) && !kinds.is_empty() && !may_be_it)
+        .then(|| format!("it is about an ensemble, and {} scores one model", best.source()))
 }
 
 /// "The dense retriever" or "tuned-13b", where nothing in the project says dense or 13b.

@@ -58,9 +58,12 @@ fn possible<'a>(question: &Question, offers: &'a [Offer]) -> Vec<&'a Offer> {
     }
     prefer_called_tests(&mut left, question);
     prefer(&mut left, |it| is_printed_as(it, question));
+    // The ends of a bootstrap interval are scores too, and stand on the figure's line.
+    prefer(&mut left, |it| !is_printed_as(it, question) || !it.gives_an_end_of(&question.claim));
     left.retain(|it| is_printed_as(it, question) || is_on_topic(it, question));
     by_split(&mut left, question);
     prefer(&mut left, |it| has_the_unit(it, question));
+    left.retain(|it| !question.is_a_share() || has_the_unit(it, question));
     left = best_matches(left, |it| stated_settings(it, question));
     // The claim's own words outrank those of the headings above it.
     let spoken = question.spoken();
@@ -114,6 +117,8 @@ fn likely<'a>(question: &Question, mut left: Vec<&'a Offer>) -> Vec<&'a Offer> {
     let matched = |it: &Offer| words::shared(&question.subject(), &it.all_words()).len();
     let most = left.iter().map(|it| matched(it)).max();
     prefer(&mut left, |it| Some(matched(it)) == most);
+    let rivals = left.clone();
+    prefer(&mut left, |it| !is_subtotal(it, &rivals, question));
     // "From A to B" is not about the number that A stands for.
     prefer(&mut left, |it| !it.gives_the_baseline_of(claim));
     prefer(&mut left, |it| !it.is_captured() || !it.is_unusual);
@@ -261,7 +266,10 @@ fn by_split(left: &mut Vec<&Offer>, question: &Question) {
     let exactly = |left: &mut Vec<&Offer>, rows| {
         if left.iter().any(|it| it.rows() == Some(rows)) {
             left.retain(|it| is_among(&[rows], it));
-            prefer(left, |it| it.rows().is_some() || !it.is_captured());
+            let known = Vec::from_iter(left.iter().copied().filter(|it| it.rows().is_some()));
+            prefer(left, |it| {
+                it.rows().is_some() || !it.is_captured() || is_named_beside(it, &known, question)
+            });
         }
     };
     match question.split() {
@@ -288,6 +296,33 @@ fn by_split(left: &mut Vec<&Offer>, question: &Question) {
     if question.split() != Some(Split::Train) {
         prefer(left, |it| is_among(&[Rows::Test, Rows::Validation, Rows::CrossValidation], it));
     }
+}
+
+/// A blend or a rule has no fit to show which rows it scored. It has the labels of models that do,
+/// and a word of the claim that they all lack.
+fn is_named_beside(offer: &Offer, known: &[&Offer], question: &Question) -> bool {
+    let matched = |it: &Offer| words::shared(&question.subject(), &it.all_words());
+    let taken: Words = known.iter().flat_map(|it| matched(it)).collect();
+    !matched(offer).is_subset(&taken) && known.iter().any(|it| it.has_the_truth_of(offer))
+}
+
+/// The project prints the same summary of more rows, and adds words that the claim lacks for this
+/// one: "revenue of large orders" beside "revenue".
+fn is_subtotal(offer: &Offer, others: &[&Offer], question: &Question) -> bool {
+    let unasked = |it: &Offer| -> Words {
+        let label = words::of(&it.candidate.about.printed);
+        let open = &label - &words::shared(&label, &(&question.wording | &question.words));
+        open.into_iter()
+            .filter(|it| !words::is_vague(it) && !it.starts_with(char::is_numeric))
+            .collect()
+    };
+    let is_whole = |it: &&Offer| {
+        it.candidate.metric == offer.candidate.metric
+            && it.candidate.rows() > offer.candidate.rows()
+            && is_printed(it)
+            && unasked(it).is_empty()
+    };
+    is_summary(offer.candidate.metric) && !unasked(offer).is_empty() && others.iter().any(is_whole)
 }
 
 /// It is about holding the asset.

@@ -80,7 +80,9 @@ impl Figure {
     fn may_be(&self, metric: &'static Metric) -> bool {
         match self.claim.metric {
             Some(own) if metric.id == super::RATIO_OF_SUMS => {
-                matches!(own.id, "ratio_share" | "column_mean") || own == metric
+                matches!(own.id, "ratio_share" | "column_mean")
+                    || own == metric
+                    || (own.id == "column_sum" && self.claim.number.unit == Written::Percent)
             }
             Some(own) => own == metric || self.claim.other_metrics.contains(&metric),
             None => is_summary(metric),

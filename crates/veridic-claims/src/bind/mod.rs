@@ -5,6 +5,7 @@ mod choose;
 mod class;
 mod condition;
 mod figures;
+pub(crate) mod foil;
 mod restriction;
 mod table;
 pub(crate) mod words;
@@ -128,6 +129,14 @@ impl Offer {
             .is_some_and(|(claim, value)| Target::new(&claim, self).equals(value))
     }
 
+    fn gives_an_end_of(&self, claim: &Claim) -> bool {
+        let mut ends = claim.interval.iter().flat_map(|it| &it.ends);
+        ends.any(|end| {
+            let end = Claim { number: end.clone(), ..claim.clone() };
+            self.value().is_some_and(|it| Target::new(&end, self).equals(it))
+        })
+    }
+
     /// The claim states a number of folds that these are no repeats of.
     pub fn has_other_folds_than(&self, claim: &Claim) -> bool {
         let folds = self.candidate.folds.len();
@@ -138,6 +147,11 @@ impl Offer {
     pub fn is_twin_of(&self, other: &Self) -> bool {
         self.candidate.rows() == other.candidate.rows()
             && self.value().zip(other.value()).is_some_and(|(a, b)| (a - b).abs() <= 1e-4 * b.abs())
+    }
+
+    fn has_the_truth_of(&self, other: &Self) -> bool {
+        let [own, its] = [self, other].map(|it| it.candidate.folds.first()?.0.first());
+        own.is_some() && own == its
     }
 
     /// The rows as observed, else as the project names them.
@@ -271,6 +285,7 @@ pub(crate) fn gather(question: &Question, evidence: &Evidence) -> Offers {
         class::single_out(question, &mut offers.all, evidence);
     }
     for offer in &mut offers.all {
+        name_group(offer, evidence);
         adopt_wording(offer, question, evidence);
         name_declared_baseline(offer, evidence);
         evidence.figures.link(offer, &traced);
@@ -284,6 +299,15 @@ pub(crate) fn gather(question: &Question, evidence: &Evidence) -> Offers {
         offers.all.clear();
     }
     offers
+}
+
+/// A call does not say which rows it was given, so a subtotal would pass for the total.
+fn name_group(offer: &mut Offer, evidence: &Evidence) {
+    let is_open = offer.is_captured() && offer.candidate.about.group.is_empty();
+    if is_open && is_summary(offer.candidate.metric) {
+        let group = table::group_behind(&offer.candidate, &evidence.shelf());
+        offer.candidate.about.group.extend(group);
+    }
 }
 
 fn drop_unproven(offers: &mut Vec<Offer>) {

@@ -36,6 +36,8 @@ const MODELS: &[&str] = &[
     "dummy|baseline|majority|naive|trivial|persistence|benchmark|buy and hold|buy hold|bh|bench",
 ];
 const BASELINE: &str = "#dummy";
+/// These name no kind of model, since a forest is an ensemble too.
+const ENSEMBLES: &str = "ensemble ensembled ens blend blended stacking stacked voting bagging";
 
 /// Words that say nothing about which number is meant.
 const VAGUE: &str = "model classifier regressor estimator clf pipeline data dataset set score value \
@@ -141,6 +143,16 @@ pub fn names_a_baseline(words: &Words) -> bool {
     words.contains(BASELINE)
 }
 
+pub fn names_an_ensemble(words: &Words) -> bool {
+    any_in(words, ENSEMBLES)
+}
+
+/// It is a kind of model, or part of the name of one.
+pub fn is_of_a_model(word: &str) -> bool {
+    let mut parts = MODELS.iter().flat_map(|kind| split(kind));
+    word.starts_with('#') || (!is_in(word, ENSEMBLES) && parts.any(|it| it == word))
+}
+
 /// One of the words is in a list that is separated by spaces.
 pub fn any_in(words: &Words, list: &str) -> bool {
     list.split_whitespace().any(|word| words.contains(word))
@@ -171,6 +183,7 @@ pub fn akin(a: &str, b: &str) -> bool {
     a == b
         || (shared >= 4 && short.len() - shared <= 3 && is_inflection)
         || (shared > 0 && are_irregular())
+        || (is_in(a, ENSEMBLES) && is_in(b, ENSEMBLES))
 }
 
 /// Those of `asked` that `offered` has.

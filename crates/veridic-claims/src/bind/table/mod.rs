@@ -10,6 +10,7 @@ mod parts;
 mod rankings;
 mod roles;
 mod samples;
+mod shares;
 mod shelf;
 pub(crate) mod suggest;
 mod terms;
@@ -23,7 +24,7 @@ use veridic_model::Grade;
 pub(super) use declared::declared;
 pub(crate) use label::{LabelColumn, MOST_CLASSES, label_column};
 use parts::Part;
-pub(super) use parts::{names_and_groups, periods_in};
+pub(super) use parts::{group_behind, names_and_groups, periods_in};
 use shelf::{Field, Sheet};
 pub(crate) use shelf::{Shelf, Stock, is_table};
 pub(crate) use unanswered::Unanswered;
@@ -108,6 +109,15 @@ pub(super) fn offers(
     let ranked = rankings::sheets(metric, &sheets);
     let mut offers = Vec::from_iter(ranked.iter().flat_map(|(sheet, cast)| of_cast(sheet, cast)));
     offers.extend(sheets.iter().copied().chain(&joined).flat_map(of_sheet));
+    if metric.id == RATIO_OF_SUMS && question.is_share_of_a_total() {
+        offers.extend(
+            sheets
+                .iter()
+                .copied()
+                .chain(&joined)
+                .flat_map(|it| shares::offers(metric, it, question)),
+        );
+    }
     let stacked = conjectures::stacked(metric, &sheets);
     // The files' names say nothing of a number that is about them all.
     offers.extend(stacked.iter().flat_map(of_sheet).map(|mut it| {

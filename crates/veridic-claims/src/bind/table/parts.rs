@@ -9,7 +9,7 @@ use veridic_model::text::civil_time;
 use super::{Cast, Field, Sheet, Shelf, meaning};
 use crate::bind::words::{self, Words, any_in};
 use crate::question::Question;
-use crate::{About, Data, Rows};
+use crate::{About, Candidate, Data, Rows};
 
 /// Groups that the claim does not name are kept, to explain a gap, while there are this few.
 const MOST_SIBLINGS: usize = 24;
@@ -233,6 +233,27 @@ pub fn names_and_groups(shelf: &Shelf) -> (Words, BTreeMap<String, BTreeSet<Stri
         }
     }
     (names, groups)
+}
+
+/// The group that a call was limited to: its figure is printed under the group's name, and it took
+/// as many rows as the group has.
+pub fn group_behind(candidate: &Candidate, shelf: &Shelf) -> Option<(String, String)> {
+    let lines = Vec::from_iter(candidate.about.printed.iter().map(|it| words::of([it])));
+    let is_printed = |value: &str| {
+        let name = words::of([value]);
+        value.contains(char::is_alphabetic) && lines.iter().all(|line| name.is_subset(line))
+    };
+    let of_field = |field: &Field| {
+        let Data::Labels(labels) = &field.data else { return None };
+        let rows = |code: usize| labels.codes.iter().filter(|&&it| it as usize == code).count();
+        let values = labels.names.iter().enumerate();
+        let mut values = values.filter(|_| (2..=MOST_SIBLINGS).contains(&labels.names.len()));
+        let (_, value) =
+            values.find(|(code, it)| is_printed(it) && rows(*code) == candidate.rows())?;
+        Some((field.name.clone(), value.clone()))
+    };
+    lines.first()?;
+    shelf.sheets(true).chain(shelf.sheets(false)).flat_map(|it| &it.fields).find_map(of_field)
 }
 
 pub fn labels(cells: impl Iterator<Item = String>) -> Labels {

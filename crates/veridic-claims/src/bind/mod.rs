@@ -285,7 +285,7 @@ pub(crate) fn gather(question: &Question, evidence: &Evidence) -> Offers {
         class::single_out(question, &mut offers.all, evidence);
     }
     for offer in &mut offers.all {
-        name_group(offer, evidence);
+        name_unasked_group(offer, question, evidence);
         adopt_wording(offer, question, evidence);
         name_declared_baseline(offer, evidence);
         evidence.figures.link(offer, &traced);
@@ -302,11 +302,11 @@ pub(crate) fn gather(question: &Question, evidence: &Evidence) -> Offers {
 }
 
 /// A call does not say which rows it was given, so a subtotal would pass for the total.
-fn name_group(offer: &mut Offer, evidence: &Evidence) {
+fn name_unasked_group(offer: &mut Offer, question: &Question, evidence: &Evidence) {
     let is_open = offer.is_captured() && offer.candidate.about.group.is_empty();
     if is_open && is_summary(offer.candidate.metric) {
         let group = table::group_behind(&offer.candidate, &evidence.shelf());
-        offer.candidate.about.group.extend(group);
+        offer.candidate.about.group.extend(group.filter(|it| !question.names(&it.1)));
     }
 }
 

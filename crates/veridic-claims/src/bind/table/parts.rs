@@ -248,9 +248,10 @@ pub fn group_behind(candidate: &Candidate, shelf: &Shelf) -> Option<(String, Str
         let rows = |code: usize| labels.codes.iter().filter(|&&it| it as usize == code).count();
         let values = labels.names.iter().enumerate();
         let mut values = values.filter(|_| (2..=MOST_SIBLINGS).contains(&labels.names.len()));
-        let (_, value) =
-            values.find(|(code, it)| is_printed(it) && rows(*code) == candidate.rows())?;
-        Some((field.name.clone(), value.clone()))
+        let (code, value) = values.find(|it| is_printed(it.1))?;
+        // A line that names two groups does not say whose figure this is.
+        let is_sole = !values.any(|it| is_printed(it.1));
+        (is_sole && rows(code) == candidate.rows()).then(|| (field.name.clone(), value.clone()))
     };
     lines.first()?;
     shelf.sheets(true).chain(shelf.sheets(false)).flat_map(|it| &it.fields).find_map(of_field)

@@ -39,7 +39,7 @@ audit:
 docs: .venv-docs/docs.stamp
 	.venv-docs/bin/mkdocs build --strict
 
-calibrate:
+calibrate: .venv-test/test.stamp .venv/veridic.stamp
 	cargo run --release -p veridic-strategy --example calibrate
 	cargo run --release -p veridic-discover --example calibrate_discover
 	cargo run --release -p veridic-returns --example calibrate_returns
@@ -47,7 +47,7 @@ calibrate:
 	cargo run --release -p veridic-monitor --example calibrate_monitor
 	cargo run --release -p veridic-alpha --example calibrate_alpha
 	cargo run --release -p veridic-repair --example calibrate_repair
-	$(MAKE) .venv/veridic.stamp && $(RELEASE)/python tests/repair_traps.py $(RELEASE)/veridic
+	$(BIN)/python tests/repair_traps.py $(RELEASE)/veridic
 	VERIDIC_CASES=50 cargo test --release -p veridic-claims calibration -- --nocapture
 
 # `make scorecard SECTIONS=examples` runs one section. ARGS=--resume goes on with one that was stopped.

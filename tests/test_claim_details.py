@@ -10,6 +10,10 @@ from test_claims import PLAIN, judge, outcomes, project  # noqa: F401
 CLEAN, CAVEAT, OPEN = "CONFIRMED", "CONFIRMED_WITH_CAVEATS", "CANT_CONFIRM"
 
 
+def assert_outcomes(judge, folder, expected):
+    assert dict(zip(expected, outcomes(judge(folder, *expected)), strict=True)) == expected
+
+
 def skipping(rows, more=""):
     """Accuracy is 0.75 on the 32 rows that are left."""
     return f"""
@@ -83,8 +87,7 @@ SCALES = {
 
 @pytest.mark.parametrize("code", SCALES)
 def test_a_guessed_scale_is_no_clean_confirmation(judge, project, code):
-    expected = SCALES[code]
-    assert dict(zip(expected, outcomes(judge(project(code), *expected)), strict=True)) == expected
+    assert_outcomes(judge, project(code), SCALES[code])
 
 
 def bounds(count):
@@ -146,8 +149,7 @@ DETAILS = {
 
 @pytest.mark.parametrize("code", DETAILS)
 def test_a_detail_that_the_values_contradict_is_not_confirmed(judge, project, code):
-    expected = DETAILS[code]
-    assert dict(zip(expected, outcomes(judge(project(code), *expected)), strict=True)) == expected
+    assert_outcomes(judge, project(code), DETAILS[code])
 
 
 @pytest.mark.parametrize(
